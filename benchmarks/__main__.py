@@ -1,0 +1,20 @@
+"""Prints the speed tables: `python -m benchmarks [GROUP...]`. Each group is a module with `rows()`."""
+
+import os
+import platform
+import sys
+from importlib import import_module
+
+import numpy as np
+from threadpoolctl import threadpool_info
+
+GROUPS = ("engine", "tasks", "bridge", "browser")
+
+blas = ", ".join(f"{pool['internal_api']} ({pool.get('architecture')})" for pool in threadpool_info())
+print(
+    f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, NumPy {np.__version__}, {blas}"
+)
+for group in sys.argv[1:] or GROUPS:
+    print(f"\n### {group.capitalize()}\n\n| Work | Measured | Target | |\n|---|---|---|---|")
+    for row in import_module(f"benchmarks.{group}").rows():
+        print(row, flush=True)

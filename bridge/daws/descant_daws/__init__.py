@@ -1,0 +1,1 @@
+"""The clip scripts for each DAW, as package data."""

@@ -1,0 +1,1 @@
+"""Joins Descant to DAWs: a websocket server, an HTTP app and MIDI ports."""

@@ -1,0 +1,1 @@
+"""Builds the static site in which Descant runs inside a browser tab."""
