@@ -1,0 +1,1 @@
+"""Music as the musician made it, and what can be told from it without the model."""
