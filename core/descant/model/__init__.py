@@ -1,0 +1,1 @@
+"""The trained network: its steps, its weights and the engine that runs them."""

@@ -1,0 +1,77 @@
+"""Which cached steps each take may see. Pure bookkeeping: the engine owns the keys and values.
+
+All takes append to one pool of slots. A take is a *lane*: a numbering of the slots that are in its own history.
+Forking copies that numbering and no keys, and one product attends for every lane at once.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from descant.arrays import Flags, Ints
+from descant.model.weights import WINDOW
+
+_UNSEEN = np.iinfo(np.int32).max
+_SLACK = 1040  # slots to fill between compactions; not a power of two, whose strides would collide in CPU caches
+
+
+class Cache:
+    def __init__(self, lanes: int) -> None:
+        self.capacity = lanes * WINDOW + _SLACK
+        self.end = 0  # the first free slot
+        self.counts = [0]  # steps so far, by lane
+        self._floors = [0]  # the oldest step that each lane has not forgotten
+        self._numbers = np.full((lanes, self.capacity), _UNSEEN, np.int32)
+
+    def fork(self) -> None:
+        """Start every lane from the history of lane 0."""
+        self._numbers[0, : self.end] = np.arange(self.counts[0] - self.end, self.counts[0])
+        self._numbers[1:] = self._numbers[0]
+        self.counts *= len(self._numbers)
+        self._floors *= len(self._numbers)
+
+    def forget(self, lane: int, before: int) -> None:
+        """Hide a lane's steps with numbers below `before`, though they are still inside the window."""
+        self._floors[lane] = before
+
+    def admit(self, lanes: Sequence[int]) -> tuple[Sequence[int], int, Flags | None]:
+        """Give the next slots to new steps of these lanes.
+
+        Returns each step's number in its lane, the first slot worth attending to, and which slots from there on each
+        step sees (None for all).
+        """
+        slot = self.end
+        self.end += len(lanes)
+        if len(self.counts) == 1:  # one history, in consecutive slots
+            number = self.counts[0]
+            self.counts[0] += len(lanes)
+            seen = min(number - self._floors[0], WINDOW - 1)
+            if len(lanes) == 1:
+                return (number,), slot - seen, None
+            past, own = np.arange(-seen, len(lanes), dtype=np.int16), np.arange(len(lanes), dtype=np.int16)[:, None]
+            return range(number, self.counts[0]), slot - seen, (past <= own) & (past > own - WINDOW)
+
+        numbers, bounds = [], []
+        for lane in lanes:
+            number = self._numbers[lane, slot] = self.counts[lane]
+            numbers.append(number)
+            bounds.append((self._oldest(lane), number))
+            self.counts[lane] += 1
+            slot += 1
+        history, between = self._numbers[:, : self.end].take(lanes, 0), np.array(bounds, np.int32)
+        return numbers, 0, (history >= between[:, :1]) & (history <= between[:, 1:])
+
+    def compact(self) -> Ints:
+        """Drop the slots that no lane can see any more. Returns the others, which the engine moves to the front."""
+        if len(self.counts) == 1:
+            kept = np.arange(self.end - (self.counts[0] - self._oldest(0)), self.end)
+        else:
+            oldest = np.array([self._oldest(lane) for lane in range(len(self.counts))])
+            kept = np.flatnonzero(((self._numbers >= oldest[:, None]) & (self._numbers != _UNSEEN)).any(0))
+            self._numbers[:, : len(kept)] = self._numbers[:, kept]
+            self._numbers[:, len(kept) :] = _UNSEEN
+        self.end = len(kept)
+        return kept
+
+    def _oldest(self, lane: int) -> int:
+        return max(self._floors[lane], self.counts[lane] - WINDOW + 1)

@@ -1,0 +1,37 @@
+"""A weight matrix that multiplies in whichever way BLAS is quickest for the number of rows."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from descant.arrays import Floats
+from descant.model.weights import aligned
+
+Product = Callable[[], object]
+_PANEL = 64
+FEW_ROWS = 8
+
+
+class Matrix:
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+
+    @cached_property
+    def _panels(self) -> Floats:
+        rows, columns = self.values.shape
+        panels = aligned(columns // _PANEL, rows, _PANEL)
+        panels[:] = self.values.reshape(rows, -1, _PANEL).swapaxes(0, 1)
+        return panels
+
+    def product(self, source: Floats, target: Floats, rows: int) -> Product:
+        """A call that sets `target[:rows]` to `source[:rows] @ self`. It may also set later rows, up to FEW_ROWS."""
+        if rows == 2:
+            return partial(np.matmul, source[:2, None], self.values, target[:2, None])
+        if 2 < rows <= FEW_ROWS and self.values.shape[1] % _PANEL == 0:
+            # A general product repacks all the weights on each call, which for so few rows is most of its time.
+            # Narrow panels stay in cache, and the kernels work on four rows at once.
+            rows += -rows % 4
+            by_panel = target[:rows].reshape(rows, -1, _PANEL).swapaxes(0, 1)
+            return partial(np.matmul, source[:rows], self._panels, by_panel)
+        return partial(source[:rows].dot, self.values, target[:rows])
