@@ -1,0 +1,109 @@
+"""One connection: reads its messages, holds it to the limits, and runs each request as a task that can be cancelled."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from websockets import ConnectionClosed
+from websockets.asyncio.server import ServerConnection, broadcast
+
+from descant.errors import DescantError
+from descant.protocol.handler import Event, error_event, id_of, parse_message
+from descant_bridge import limits
+from descant_bridge.turns import Seat
+
+Message = Mapping[str, Any]
+Answer = Callable[["Client", Message], Awaitable[Event]]  # gives what `done` holds beside the id
+
+_log = logging.getLogger(__name__)
+
+
+def encode(event: Event) -> str:
+    return json.dumps(event, separators=(",", ":"))
+
+
+class Client:
+    def __init__(self, socket: ServerConnection, seat: Seat, answer: Answer) -> None:
+        self.seat = seat
+        self.running = asyncio.Semaphore(limits.RUNNING_REQUESTS)
+        self._socket, self._answer = socket, answer
+        self._requests: dict[asyncio.Task[None], str | int | None] = {}
+        self._allowance, self._allowed_at = float(limits.MESSAGES_AT_ONCE), time.monotonic()
+
+    async def listen(self, on_reply: Callable[["Client", Message], None]) -> None:
+        """Until the connection ends, and its requests with it."""
+        try:
+            with suppress(ConnectionClosed):
+                async for text in self._socket:
+                    await self._receive(text, on_reply)
+                    await asyncio.sleep(0)  # a backlog of messages is read without ever waiting
+        finally:
+            await _cancel(list(self._requests))
+
+    async def send(self, event: Event) -> None:
+        """Waits while the client is behind with its reading, which holds up its own requests alone."""
+        try:
+            async with asyncio.timeout(limits.SILENT_SECONDS):
+                await self._socket.send(encode(event))
+        except TimeoutError:
+            self._socket.transport.abort()
+
+    def tell(self, event: Event) -> None:
+        """Sends without waiting, for events that another client or the clock has caused."""
+        if self._socket.transport.get_write_buffer_size() > 2 * limits.MESSAGE_BYTES:
+            self._socket.transport.abort()
+        else:
+            broadcast([self._socket], encode(event))
+
+    async def _receive(self, text: str | bytes, on_reply: Callable[["Client", Message], None]) -> None:
+        name = None
+        try:
+            if len(text) > limits.MESSAGE_BYTES:
+                raise DescantError(f"the message is larger than the limit of {limits.MESSAGE_BYTES:,} bytes")
+            message = parse_message(text)
+            name = id_of(message)
+            if message.get("type") == "cancel":
+                await _cancel([task for task, other in self._requests.items() if other == name])
+                await self.send({"event": "cancelled", "id": name})
+            elif message.get("type") == "daw.reply":
+                on_reply(self, message)
+            else:
+                self._admit()
+                task = asyncio.create_task(self._serve(name, message))
+                self._requests[task] = name
+                task.add_done_callback(self._requests.pop)
+        except DescantError as error:
+            await self.send(error_event(name, error))
+
+    def _admit(self) -> None:
+        now = time.monotonic()
+        earned = (now - self._allowed_at) * limits.MESSAGES_A_SECOND
+        self._allowance, self._allowed_at = min(self._allowance + earned, limits.MESSAGES_AT_ONCE), now
+        if self._allowance < 1:
+            raise DescantError(f"too many requests; the rate limit is {limits.MESSAGES_A_SECOND} a second")
+        self._allowance -= 1
+        if len(self._requests) >= limits.OPEN_REQUESTS:
+            raise DescantError(f"the queue is full at its limit of {limits.OPEN_REQUESTS} requests; wait or cancel one")
+
+    async def _serve(self, name: str | int | None, message: Message) -> None:
+        with suppress(ConnectionClosed):
+            try:
+                last = {"event": "done", "id": name, **await self._answer(self, message)}
+            except DescantError as error:
+                last = error_event(name, error)
+            except ConnectionClosed:
+                raise
+            except Exception as error:
+                _log.exception("a request failed")
+                last = error_event(name, DescantError(f"a fault in Descant ({type(error).__name__}); please report it"))
+            await self.send(last)
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

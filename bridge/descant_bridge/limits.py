@@ -1,0 +1,10 @@
+"""What one client may ask of the bridge. docs/bridge.md lists these."""
+
+MESSAGE_BYTES = 16_000_000  # holds the largest MIDI file in base64
+MESSAGES_A_SECOND = 200
+MESSAGES_AT_ONCE = 1_000
+OPEN_REQUESTS = 64
+RUNNING_REQUESTS = 4  # the other open ones wait in line
+CLIENTS = 64
+SILENT_SECONDS = 60  # a client that reads nothing or answers no ping for this long is dropped
+DAW_SECONDS = 15
