@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     else:
         parser.add_argument("--json", action="store_true", help="print JSON")
 
-    for name, (_, metavar, _, about, default) in declared_for(command).items():
+    for name, (_, metavar, _, about, default, _) in declared_for(command).items():
         flag = "--" + name.replace("_", "-")
         if metavar is None:
             parser.add_argument(flag, action="store_true", help=about)

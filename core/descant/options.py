@@ -1,6 +1,6 @@
 """Every option, declared once. The command line, the Python keywords and the reference page all come from here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from descant.music.parts import NewPart
 from descant.music.roles import ROLES
 from descant.music.timing import Hints
 
+_KEEPS = ("rhythm", "pitches")
 _OPEN_ENDED = ("continue", "generate")
 _COMPOSING = (*_OPEN_ENDED, "accompany", "fill")
 _PITCHED = (*_COMPOSING, "vary")
@@ -30,12 +31,18 @@ class Declared(NamedTuple):
     parse: values.Parser[object]
     help: str
     default: object  # as a user would type it
+    choices: tuple[str, ...]  # words that it takes, for a menu; it may take other values too
 
 
 def _option(
-    tasks: tuple[str, ...], metavar: str | None, parse: values.Parser[object], help: str, default: object = None
+    tasks: tuple[str, ...],
+    metavar: str | None,
+    parse: values.Parser[object],
+    help: str,
+    default: object = None,
+    choices: Iterable[str] = (),
 ) -> Any:
-    declared = Declared(tasks, metavar, parse, help, default)
+    declared = Declared(tasks, metavar, parse, help, default, tuple(choices))
     return field(default=None if default is None else parse(default), metadata={"declared": declared})
 
 
@@ -60,7 +67,7 @@ class Options:
         ("continue", "fill", "vary", "humanize"), "LIST", values.items, "the tracks to write: numbers, names or roles"
     )
     amount: float = _option(("vary",), "0..1", values.number(0, 1), "how much to change", 0.3)
-    keep: str | None = _option(("vary",), "WHAT", values.one_of(["rhythm", "pitches"]), "keep the rhythm or pitches")
+    keep: str | None = _option(("vary",), "WHAT", values.one_of(_KEEPS), "keep the rhythm or pitches", choices=_KEEPS)
     chords: Chart | None = _option(
         _COMPOSING, "TEXT", lambda value: parse_chart(values.text(value)),
         'chords for the new bars, repeated as needed: "Am F C G", or "Am F | C G" for two in a bar',
@@ -74,28 +81,30 @@ class Options:
         WRITING, "KEY", lambda value: parse_key(values.text(value)), 'a tonic and scale: "Am", "Eb major", "D dorian"'
     )
     scale: str | None = _option(
-        _PITCHED, "NAME", lambda value: parse_scale(values.text(value)), f"on the key's tonic: {', '.join(SCALES)}"
-    )
+        _PITCHED, "NAME", lambda value: parse_scale(values.text(value)), f"on the key's tonic: {', '.join(SCALES)}",
+        choices=SCALES,
+    )  # fmt: skip
     strict: bool = _switch(_PITCHED, "allow no note outside the key")
-    mood: str | None = _option(WRITING, "NAME", values.one_of(MOODS), ", ".join(MOODS))
+    mood: str | None = _option(WRITING, "NAME", values.one_of(MOODS), ", ".join(MOODS), choices=MOODS)
     density: Mapping[str, float | str] | None = _option(
         _COMPOSING, "[PART=]N", values.per_part(values.word_or(values.DENSITY_FACTORS, values.number(0.25, 48))),
-        "onsets a bar, or sparse, medium or dense; by part as in bass=2,melody=6",
+        "onsets a bar, or sparse, medium or dense; by part as in bass=2,melody=6", choices=values.DENSITY_FACTORS,
     )  # fmt: skip
     length: Mapping[str, float | str] | None = _option(
         _COMPOSING, "[PART=]N", values.per_part(values.word_or(values.LENGTHS, values.number(0.05, 16))),
-        "note length in beats, or short, medium or long",
+        "note length in beats, or short, medium or long", choices=values.LENGTHS,
     )  # fmt: skip
     register: Mapping[str, tuple[int, int] | str] | None = _option(
         _COMPOSING, "[PART=]R", values.per_part(values.word_or(values.REGISTERS, values.pitch_range)),
-        "low, mid or high, or a range such as C2-G3 (C4 is MIDI 60)",
+        "low, mid or high, or a range such as C2-G3 (C4 is MIDI 60)", choices=values.REGISTERS,
     )  # fmt: skip
     polyphony: Mapping[str, int] | None = _option(
         _COMPOSING, "[PART=]N", values.per_part(values.whole(1, 16)), "the most notes at once"
     )
     grid: Mapping[str, int] | None = _option(
-        _COMPOSING, "[PART=]G", values.per_part(values.grid), f"where notes may begin: {', '.join(values.GRIDS)}"
-    )
+        _COMPOSING, "[PART=]G", values.per_part(values.grid), f"where notes may begin: {', '.join(values.GRIDS)}",
+        choices=values.GRIDS,
+    )  # fmt: skip
 
     # How to draw
     creativity: float | None = _option(
@@ -120,7 +129,7 @@ class Options:
     )
     role: Mapping[str, str] | None = _option(
         _READING, "[TRACK=]ROLE", values.per_part(values.one_of(ROLES)),
-        f"override inferred roles ({', '.join(ROLES)}), as in 1=drums,2=bass",
+        f"override inferred roles ({', '.join(ROLES)}), as in 1=drums,2=bass", choices=ROLES,
     )  # fmt: skip
 
     @property
