@@ -22,9 +22,9 @@ from descant.model.weights import HEAD_SIZE, KV_HEADS, aligned
 
 BLOCK = 128  # steps run together
 _FIELDS = len(STEP_FIELDS)
-_FIRST_ROWS = np.cumsum([0, *STEP_FIELDS.values()])[:-1]
-_TIME_PERIODS = np.array([3, 4, 6, 12, 24, 36, 48, 72, 96, 144, 192, 384, 768, 1536, 3072, 6144])
-_STEP_PERIODS = np.array([4, 9, 18, 48, 128, 384, 1152, 4608])
+FIRST_ROWS = np.cumsum([0, *STEP_FIELDS.values()])[:-1]
+TIME_PERIODS = np.array([3, 4, 6, 12, 24, 36, 48, 72, 96, 144, 192, 384, 768, 1536, 3072, 6144])
+STEP_PERIODS = np.array([4, 9, 18, 48, 128, 384, 1152, 4608])
 _TURN = 18_432  # every period divides it
 
 
@@ -126,7 +126,7 @@ class Engine:
         else:
             v.steps[:, :-1] = np.fromiter(chain.from_iterable(steps), np.int64).reshape(len(steps), -1)
             v.steps[:, -1] = numbers
-        matmul(v.each_field, self._network.embed.take(v.fields + _FIRST_ROWS, 0), v.x)
+        matmul(v.each_field, self._network.embed.take(v.fields + FIRST_ROWS, 0), v.x)
         _circle().take(v.times.dot(self._speeds) % _TURN, None, v.flat_rotation, "clip")
 
     def _views_for(self, rows: int) -> "_Views":
@@ -144,9 +144,9 @@ def _circle() -> NDArray[np.complex64]:
 def _rotation_speeds(heads: int) -> Ints:
     """How far each pair of query and key channels turns for a unit of query time, key time and step number."""
     speeds = np.zeros((3, heads + KV_HEADS, HEAD_SIZE // 2), np.int64)
-    timed = len(_TIME_PERIODS)
-    speeds[0, :heads, :timed] = speeds[1, heads:, :timed] = _TURN // _TIME_PERIODS
-    speeds[2, :, timed : timed + len(_STEP_PERIODS)] = _TURN // _STEP_PERIODS
+    timed = len(TIME_PERIODS)
+    speeds[0, :heads, :timed] = speeds[1, heads:, :timed] = _TURN // TIME_PERIODS
+    speeds[2, :, timed : timed + len(STEP_PERIODS)] = _TURN // STEP_PERIODS
     return speeds.reshape(3, -1)
 
 

@@ -89,10 +89,12 @@ class Composition:
             yield message
 
 
-def compose(task: str, clip: Clip | None, options: Options, progress: Progress | None = None) -> list[Clip]:
-    """A clip for each take, from the NumPy engine."""
+def compose(
+    task: str, clip: Clip | None, options: Options, progress: Progress | None = None, make_engine: EngineMaker = Engine
+) -> list[Clip]:
+    """A clip for each take, from an engine that is not asynchronous."""
     composition = Composition(task, clip, options)
-    for advance in composition.run():
+    for advance in composition.run(make_engine):
         if progress and isinstance(advance, Advance):
             progress(advance.share)
     return list(map(only_new, composition.takes)) if options.only_new else composition.takes

@@ -24,6 +24,7 @@ class Habits(NamedTuple):
     low: int
     high: int
     rest: float  # the most silent bars in a row
+    standing: int  # the most bars in a row on the same pitch classes
     dynamic: bool
     loose: float  # the share of notes that lie off their tick
 
@@ -33,7 +34,7 @@ def assumed(part: NewPart) -> Habits:
     centre = min(max({"bass": 37, "melody": 70}.get(part.role, 62), low + 8), high - 10)
     thickness = {"chords": min(part.voices, 3), "drums": 1.6}.get(part.role, 1)
     rest = part.role == "melody" or part.density < 2
-    return Habits(part.density, part.density * 1.3, thickness, part.voices, centre, low, high, rest, True, 0)
+    return Habits(part.density, part.density * 1.3, thickness, part.voices, centre, low, high, rest, 0, True, 0)
 
 
 def measured(job: Job, part: Part) -> Habits:
@@ -46,6 +47,9 @@ def measured(job: Job, part: Part) -> Habits:
     onsets, stacks = np.unique(rows[:, TICK], return_counts=True)
     bars, counts = np.unique(np.searchsorted(lines, onsets, "right") - 1, return_counts=True)
     fours = (lines[bars + 1] - lines[bars]) / (4 * BEAT)
+
+    classes = np.bitwise_or.reduceat(1 << rows[:, PITCH] % 12, np.searchsorted(rows[:, TICK], lines[bars]))
+    changes = np.flatnonzero(np.diff(classes))
 
     longest_rest = int(np.diff(bars, prepend=bars[0] - 1, append=max(last, bars[-1] + 1)).max()) - 1
     steady = len(near) and longest_rest <= 2 and len(bars) >= (last - bars[0]) / 2
@@ -60,7 +64,8 @@ def measured(job: Job, part: Part) -> Habits:
         centre=float(rows[:, PITCH].mean()),
         low=min(low, max(low - _BEYOND, floor)),
         high=max(high, min(high + _BEYOND, ceiling)),
-        rest=max(longest_rest, part.role == "melody") if steady else math.inf,
+        rest=max(longest_rest, part.role == "melody" and len(job.clip.tracks) > 1) if steady else math.inf,
+        standing=int(np.diff(changes, prepend=-1, append=len(bars) - 1).max()),
         dynamic=bool(rows[:, VELOCITY].std() > 1),
         loose=float(np.mean(rows[:, OFFSET] != ON_GRID)),
     )

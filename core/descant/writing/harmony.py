@@ -18,7 +18,7 @@ from descant.writing.view import DURATION, PITCH, TICK, Part
 
 # Logit penalties. Each was set on the tuning half of the songs in `just quality`.
 _OUTSIDE_KEY = 2.5  # a key that was asked for; it doubles in a scale that the model has no field for
-_OUTSIDE_CLIP = 0.5  # pitch classes that the clip neither plays nor has in its scale
+_OUTSIDE_CLIP = 1.0  # pitch classes that the clip neither plays nor has in its scale, while it plays on
 _OFF_CHART = {"melody": (2.0, 0.3), "bass": (3.0, 1.0), "chords": (4.0, 3.0)}  # on strong beats, and between them
 _OFF_SOUNDING = {"melody": 0.3, "bass": 0.8, "chords": 1.0}
 _OFF_ROOT = 2.0  # for a bass, where a chord begins
@@ -134,7 +134,7 @@ class Harmony:
                 * (1 if SCALES[key.scale] in (SCALES["major"], SCALES["minor"]) else 2)
                 * _outside(key.classes)
             )
-        if not self._heard.any() or self._spans:
+        if not self._heard.any() or self._spans or self._job.task == "continue":
             return 0 * _outside(())
         return _OUTSIDE_CLIP * _outside({*fitted_scale(self._heard), *np.flatnonzero(self._heard).tolist()})
 

@@ -40,7 +40,12 @@ class Voice:
     loose: bool = True  # whether notes may lie off their tick
     rest: float = math.inf  # the most silent bars in a row
     enters: bool = False  # whether it must sound in the first bar
+    leads: bool = False  # whether it must sound in the last bar, so that the music lasts as long as was asked
     repeats: int = 7  # how often one bar may recur among the recent ones
+    patience: float = math.inf  # the most bars that it may stand on one chord
+    leaps: Floats | None = None  # by semitones from its last note, from -127 up
+    recall: float = 0  # for a pitch that carries on a figure as it went before
+    line: Sequence[tuple[int, int]] = ()  # the position and pitch of the notes that lead up to the written bars
     harmony: Floats | None = None  # (ticks from the plan's start, 12), by pitch class
     held: Sequence[tuple[int, int]] = ()  # the end tick and pitch of kept notes that ring into the written bars
 

@@ -11,7 +11,7 @@ from descant.model.weights import WINDOW
 from descant.music.grid import EARLY
 from descant.writing.harmony import Harmony, chart_notes, chart_spans, model_key
 from descant.writing.job import Job
-from descant.writing.plan import Plan
+from descant.writing.plan import Plan, Voice
 from descant.writing.take import HORIZON
 from descant.writing.view import TICK, Part, is_effect, notes_by_bar, view_parts
 from descant.writing.voices import voice_for
@@ -50,7 +50,11 @@ def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
     if spans:
         _add(given_notes, chart_notes(spans, lines, len(parts)))
     harmony = Harmony(job, parts, shown, spans)
-    voices = [replace(voice_for(job, part), harmony=harmony.bias(part)) for part in written]
+    led = bool(spans) or any(part.role != "drums" and len(part.between(start, end)) for part in shown)
+    voices = [replace(voice_for(job, part, led), harmony=harmony.bias(part)) for part in written]
+    if job.task in ("continue", "generate"):
+        leader = voices[_leader(job, written, voices)]
+        leader.enters = leader.leads = True
     fields = [*(voice.fields for voice in voices), *(PartFields(part.instrument) for part in shown)]
     fields.append(PartFields(1 + CHART))
     bars = [
@@ -69,6 +73,16 @@ def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
     echoes = options.loop and job.task == "generate" and lookahead > 0
     plan = Plan(bars, first, last, lookahead, voices, start, end, opening, closing, strikes, options.ending, echoes)
     return plan, written
+
+
+def _leader(job: Job, parts: Sequence[Part], voices: Sequence[Voice]) -> int:
+    """The slot that carries the music on: the steadiest, and of those the one that played last."""
+
+    def claim(slot: int) -> tuple[float, int]:
+        before = parts[slot].between(0, job.ruler.lines[job.first])
+        return -voices[slot].rest, int(before[-1, TICK]) if len(before) else 0
+
+    return max(range(len(parts)), key=claim)
 
 
 def _shown_parts(job: Job, room: int) -> list[Part]:

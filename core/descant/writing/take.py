@@ -22,7 +22,7 @@ _CLASSES = np.arange(128) % 12
 _CLOSED_OR_OPEN = np.array([FORBID, 0], np.float32)
 _BINS = np.arange(32, dtype=np.float32)
 _NEAR_VELOCITY = -0.5 * ((_BINS - _BINS[:, None]) / 3) ** 2  # so that a redrawn velocity keeps the dynamics
-_LEAVING_A_CHORD_TONE, _STALE = -4.0, -12.0
+_LEAVING_A_CHORD_TONE, _STALE, _WORN = -4.0, -12.0, -8.0
 _ALL_FIELDS = frozenset((PITCH, DURATION, VELOCITY, OFFSET))
 
 # Yields a field and is sent its logits, or yields STATE and is sent the head and the row that hold its state.
@@ -50,7 +50,7 @@ class Take:
                 self._echo(index + plan.lookahead)
             due = [s for s, turns in enumerate(self._turns) if turns.open_bar(index, stream.has_entered(bar, s))]
             self.openings.append(self.steps_run + len(stream.steps))
-            stream.open_bar(index, due, frozenset(due))
+            stream.open_bar(index, due, frozenset(slot for slot in due if self._turns[slot].cued))
             self._untold, self._position, self._slot = NO_REPORT, -1, 0
             notes: list[Written] = []
             while True:
@@ -153,8 +153,17 @@ class Take:
             logits[ceiling + 1 :] = FORBID
             in_chord = self._pitch >= 0 or ceiling < 127
             logits[draft.note.pitch] += _LEAVING_A_CHORD_TONE if in_chord or voice.drums else _STALE
-        elif self._position in turns.stale:
-            logits[turns.stale[self._position]] += _STALE
+            return logits
+
+        memory = turns.memory
+        if voice.leaps is not None and (last := memory.latest[1]) >= 0:
+            logits += voice.leaps[127 - last : 255 - last]
+        if voice.recall and (sequel := memory.sequel(self._position)) is not None:
+            logits[sequel] += voice.recall
+        if self._position in memory.stale:
+            logits[memory.stale[self._position]] += _STALE
+        if memory.worn and turns.opens_bar:
+            logits[np.isin(_CLASSES, list(memory.worn))] += _WORN
         return logits
 
     def _get_state(self) -> Asking:

@@ -4,51 +4,30 @@ Sets of positions are the bits of an integer, which keeps this out of NumPy and 
 """
 
 import math
-from collections import Counter, deque
+from collections import deque
 from functools import cache
 
 from descant.model.fields import BEAT, GridNote
+from descant.writing.memory import Memory, Played
 from descant.writing.plan import Draft, Plan, Strike
 
-_RECENT_BARS = 16
 NEVER = 1 << 30
 
 
 class Turns:
     """One part's progress through one take."""
 
-    __slots__ = (
-        "_bars",
-        "_due_at",
-        "_free_at",
-        "_grid",
-        "_plan",
-        "_played",
-        "_rested",
-        "_seen",
-        "_slot",
-        "_stacked",
-        "_start",
-        "_strike",
-        "_strikes",
-        "deadline",
-        "open",
-        "stale",
-        "voice",
-    )  # fmt: skip
-
     def __init__(self, plan: Plan, slot: int) -> None:
         self._plan, self._slot, self.voice = plan, slot, plan.voices[slot]
         self.open = 0  # the positions allowed
         self.deadline = NEVER  # the position by which it must sound; always one of `open`
-        self.stale: dict[int, int] = {}  # by position, a pitch that would repeat an overused bar
+        self.cued = False  # whether the model must be told that it sounds in this bar
+        self.memory = Memory(self.voice)
         pace = self.voice.pace
         self._free_at, self._due_at = plan.opening - pace.slack, plan.opening + pace.slack + pace.longest / 2
-        self._rested = math.inf if self.voice.enters else 0.0
-        self._start = self._grid = self._stacked = 0
-        self._played: list[tuple[int, int]] = []
-        self._bars: deque[tuple[tuple[int, int], ...]] = deque()
-        self._seen: Counter[tuple[tuple[int, int], ...]] = Counter()
+        self._start = self._grid = self._stacked = self._rested = self._last_chance = 0
+        self._owed = self._reluctant = self.voice.enters
+        self._played: list[Played] = []
         self._strikes: deque[Strike] | None = None
         self._strike: deque[Draft] = deque()
 
@@ -59,7 +38,8 @@ class Turns:
         if (strikes := plan.strikes.get((index, self._slot))) is not None:
             self._strikes = deque(strikes)
             self._await_strike()
-            return bool(strikes)
+            self.cued = bool(strikes)
+            return self.cued
 
         self._strikes = None
         last = min(plan.closing - bar.start, bar.fields.ticks - 1)
@@ -67,14 +47,21 @@ class Turns:
         self._await_onset(0)
         if plan.ends and last == 0:
             self.open, self.deadline = 1, 0
-        elif self._grid and (self._rested >= voice.rest if self._rested < math.inf else True):
+        elif self._grid and (self._owed or self._rested >= voice.rest or (voice.leads and index == plan.last - 1)):
             latest = (self._grid & span(0, last + 1 - BEAT // 2) or self._grid).bit_length() - 1
-            if self.open & span(0, latest) or self._rested == math.inf:
+            if self.open & span(0, latest) or self._owed:
                 self.deadline = min(self.deadline, latest)
                 self.open |= 1 << self.deadline
         if self.deadline == NEVER and not entered:
             self.open = 0
+        # A part that is in full swing gets no cue: the model would take it that the parts without one fall silent.
+        self.cued = self.deadline != NEVER and self._reluctant
+        self._last_chance = self.deadline
         return self.deadline != NEVER
+
+    @property
+    def opens_bar(self) -> bool:
+        return not self._played
 
     def take_draft(self) -> tuple[Draft | None, int]:
         """The note being rewritten at this turn, if any, and the highest pitch that leaves room for its chord."""
@@ -88,7 +75,9 @@ class Turns:
     def played(self, note: GridNote) -> None:
         position = note.tick - self._start
         again = bool(self._played) and self._played[-1][0] == position
-        self._played.append((position, note.pitch))
+        self._played.append(played := (position, note.pitch))
+        self.memory.hear(played)
+        self._owed = False
         if self._strike:
             self.open, self.deadline = 1 << position, position
         elif self._strikes is not None:
@@ -107,14 +96,8 @@ class Turns:
 
     def close_bar(self) -> None:
         self._rested = 0 if self._played else self._rested + 1
-        self._bars.append(played := tuple(self._played))
-        self._seen[played] += 1
-        if len(self._bars) > _RECENT_BARS:
-            oldest = self._bars.popleft()
-            self._seen[oldest] -= 1
-            if not self._seen[oldest]:
-                del self._seen[oldest]
-        self.stale = dict(bar[-1] for bar, times in self._seen.items() if bar and times >= self.voice.repeats)
+        self._reluctant = not self._played or 0 < self._played[0][0] == self._last_chance
+        self.memory.close_bar(self._played)
 
     def _await_strike(self) -> None:
         earliest, latest, _ = self._strikes[0] if self._strikes else (0, NEVER, ())

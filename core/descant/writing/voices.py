@@ -29,9 +29,14 @@ _PITCHES = np.arange(128)
 _KIT = (35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 53, 54, 55, 57, 59)
 _REGISTER_SHIFTS = {"low": -10, "mid": 0, "high": 10}
 _REPEATS = {"melody": 4}
+_PATIENCE = 3
+# Left alone, the model's melodies leap less than real ones and return less to their own figures.
+_LEAPS = (0.07 * np.abs(np.arange(-127, 128)).clip(0, 9)).astype(np.float32)
+_RECALL = 0.8
 
 
-def voice_for(job: Job, part: Part) -> Voice:
+def voice_for(job: Job, part: Part, led: bool) -> Voice:
+    """`led` says that the harmony is given, by a chart or by other parts."""
     options, role, drums = job.options, part.role, part.role == "drums"
     new = job.added.get(part.tracks[0])
     habits = assumed(new) if new else measured(job, part)
@@ -63,7 +68,7 @@ def voice_for(job: Job, part: Part) -> Voice:
         0 if drums else register_field(centre),
         feel_field(True, True) if job.task == "humanize" else feel_field(habits.dynamic, habits.loose > 0.25),
     )
-    swing = job.ruler.swing
+    swing, sings = job.ruler.swing, role == "melody" and stack == 1
     return Voice(
         fields,
         drums,
@@ -78,6 +83,10 @@ def voice_for(job: Job, part: Part) -> Voice:
         rest=0 if job.drafter else min(habits.rest, 1) if options.tracks or density else habits.rest,
         enters=bool(new or options.tracks) or job.task == "fill",
         repeats=_REPEATS.get(role, 7),
+        patience=math.inf if drums or led else max(_PATIENCE, habits.standing + 2),
+        leaps=_LEAPS if sings else None,
+        recall=_RECALL * sings,
+        line=_line(job, part) if sings else (),
         held=() if drums else _held(job, part),
     )
 
@@ -120,6 +129,13 @@ def _pitches(job: Job, part: Part, habits: Habits, register: tuple[int, int] | s
         label = job.clip.tracks[part.tracks[0]].label
         raise DescantError(f"{label} has no note that it may play from {pitch_name(low)} to {pitch_name(high)}")
     return np.where(allowed, 0, FORBID).astype(np.float32), centre
+
+
+def _line(job: Job, part: Part) -> list[tuple[int, int]]:
+    lines = job.ruler.lines
+    rows = part.between(lines[max(job.first - 32, 0)], lines[job.first])
+    positions = rows[:, TICK] - lines[np.searchsorted(lines, rows[:, TICK], "right") - 1]
+    return list(zip(positions.tolist(), rows[:, PITCH].tolist(), strict=True))
 
 
 def _held(job: Job, part: Part) -> list[tuple[int, int]]:
