@@ -1,39 +1,41 @@
-"""A MIDI file to a Clip: pairs notes, and parts them into tracks by channel."""
+"""A MIDI file to a Clip: its notes, parted into tracks by channel, and every other event beside them."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from descant import limits
+from descant.arrays import Ints
 from descant.errors import DescantError
 from descant.files import PathLike
 from descant.midi.channels import Channels
-from descant.midi.smf import RawFile, Timed, split
+from descant.midi.pairing import pair, pressed
+from descant.midi.smf import ORDER, PITCH, STATUS, TICK, VELOCITY, Listed, RawFile, RawTrack, split
 from descant.music.clip import Clip, Track
 from descant.music.events import (
+    BEND,
     DEVICE_NAME,
     END_OF_TRACK,
     INSTRUMENT_NAME,
-    LAST,
-    NOTE_OFF,
-    NOTE_ON,
     PORT,
+    PRESSURE,
+    PROGRAM,
     SYSEX,
     TEMPO,
     TRACK_NAME,
     Event,
     Note,
-    Spelling,
-    note_table,
+    Spellings,
     port_of,
 )
 from descant.music.roles import infer_role
 
 _FINEST_NEEDED = 96  # ticks a beat that new notes need
 _SMPTE_RESOLUTION = 9600
-
-_Listed = tuple[int, int, bytes]  # tick, order in the file track, data
+_TOO_MANY_TRACKS = f"the file has more than {limits.TRACKS:,} tracks, the limit"
 
 
 def load(path: PathLike) -> Clip:
@@ -52,23 +54,24 @@ def from_bytes(data: bytes) -> Clip:
     if len(data) > limits.FILE_BYTES:
         raise DescantError(f"the file is larger than {limits.FILE_BYTES:,} bytes, the limit")
     file = split(data)
+    notes = [int(pressed(track.keys).sum()) for track in file.tracks]
+    if not sum(notes):
+        raise DescantError(file.remarks[0].partition(";")[0] if file.remarks else "the file has no notes")
+    if sum(notes) > limits.NOTES:
+        raise DescantError(f"the file has {sum(notes):,} notes; the limit is {limits.NOTES:,}")
     if file.file_type == 2:
         file = _end_to_end(file)
     if file.division < 0:
         file = _in_beats(file)
-    notes = sum(data[0] & 0xF0 == NOTE_ON and data[2] > 0 for track in file.tracks for _, data in track)
-    if not notes:
-        raise DescantError(file.remarks[0].partition(";")[0] if file.remarks else "the file has no notes")
-    if notes > limits.NOTES:
-        raise DescantError(f"the file has {notes:,} notes; the limit is {limits.NOTES:,}")
 
-    chunks = [_Chunk(events, file.division) for track in file.tracks for events in _by_port(track)]
+    chunks = []
+    for routed in (routed for track in file.tracks for routed in _by_port(track)):
+        chunks.append(_Chunk(routed, file.division))
+        if len(chunks) > limits.TRACKS:
+            raise DescantError(_TOO_MANY_TRACKS)
     if sum(len(chunk.parts) for chunk in chunks) > limits.TRACKS:
-        raise DescantError(f"the file has more than {limits.TRACKS:,} tracks, the limit")
-    channels = Channels()
-    for chunk in chunks:
-        for events in (chunk.events, *(part.events for part in chunk.parts.values())):
-            channels.add(chunk.port, events)
+        raise DescantError(_TOO_MANY_TRACKS)
+    channels = Channels((chunk.port, events) for chunk in chunks for events in (chunk.events, *chunk.parts.values()))
     return Clip(
         tracks=tuple(track for index, chunk in enumerate(chunks) for track in chunk.tracks(index, channels)),
         chunks=tuple(tuple(chunk.events) for chunk in chunks),
@@ -80,105 +83,109 @@ def from_bytes(data: bytes) -> Clip:
 
 def _end_to_end(file: RawFile) -> RawFile:
     """The tracks of a type 2 file are patterns, played one after another."""
-    joined: list[Timed] = []
-    start = 0
+    keys, events, start = [], [], 0
     for track in file.tracks:
-        joined += [(start + tick, data) for tick, data in track[:-1]]
-        start += track[-1][0]
-    return replace(file, file_type=0, tracks=[[*joined, (start, END_OF_TRACK)]])
+        *others, (length, last, _) = track.events
+        keys.append(track.keys + np.array([start, 0, 0, 0, 0]))
+        events += [(start + tick, order, data) for tick, order, data in others]
+        start += length
+    return replace(file, file_type=0, tracks=[RawTrack(np.concatenate(keys), [*events, (start, last, END_OF_TRACK)])])
 
 
 def _in_beats(file: RawFile) -> RawFile:
     """SMPTE ticks are fractions of a second; the file's tempos turn them into beats."""
     frames = -(file.division >> 8)
     microseconds = 1e6 / (29.97 if frames == 29 else frames) / (file.division & 0xFF)
-    tempos = {tick: int.from_bytes(data[2:5]) for track in file.tracks for tick, data in track if data[:2] == TEMPO}
-    moved, beat, previous, tempo = {}, 0.0, 0, 500_000
-    for tick in sorted({tick for track in file.tracks for tick, _ in track}):
-        beat += (tick - previous) * microseconds / tempo
-        moved[tick], previous, tempo = round(beat * _SMPTE_RESOLUTION), tick, tempos.get(tick, tempo)
-    tracks = [[(moved[tick], data) for tick, data in track] for track in file.tracks]
+    events = [event for track in file.tracks for event in track.events]
+    tempos = {0: 500_000} | {tick: int.from_bytes(data[2:5]) for tick, _, data in events if data[:2] == TEMPO}
+    changes, lengths = np.array(sorted(tempos.items()), np.int64).T
+    changes = np.r_[changes, max(events)[0] + 1]
+    beats = np.r_[0, np.cumsum(np.diff(changes) * microseconds / lengths)]
+    if beats[-1] > limits.CLIP_BEATS:
+        raise DescantError(f"the clip lasts {beats[-1]:,.0f} beats; the limit is {limits.CLIP_BEATS:,}")
+
+    def moved(ticks: Ints) -> Ints:
+        return np.rint(np.interp(ticks, changes, beats) * _SMPTE_RESOLUTION).astype(np.int64)
+
+    tracks = []
+    for keys, others in file.tracks:
+        ticks, *rest = zip(*others, strict=True)
+        others = list(zip(moved(np.array(ticks)).tolist(), *rest, strict=True))
+        tracks.append(RawTrack(np.column_stack([moved(keys[:, TICK]), keys[:, ORDER:]]), others))
     return replace(file, division=_SMPTE_RESOLUTION, tracks=tracks)
 
 
-def _by_port(track: list[Timed]) -> list[list[Timed]]:
+def _by_port(track: RawTrack) -> list[RawTrack]:
     """A track that switches ports holds several instruments, so it becomes one track a port."""
-    routing = {data for _, data in track if data[:2] in (PORT, DEVICE_NAME)}
-    if len(routing) == len({data[:2] for data in routing}):
+    switches = [(order, data) for _, order, data in track.events if data[:2] in (PORT, DEVICE_NAME)]
+    routes = dict.fromkeys(data for _, data in switches)
+    if len(routes) == len({data[:2] for data in routes}):
         return [track]
-    routed: dict[bytes, list[Timed]] = defaultdict(list)
-    port = b""
-    for event in track[:-1]:
-        port = event[1] if event[1] in routing else port
-        routed[port].append(event)
-    return [[*events, track[-1]] for events in routed.values()]
+    if len(routes) > limits.TRACKS:
+        raise DescantError(_TOO_MANY_TRACKS)
+    numbers = {data: number for number, data in enumerate(routes)}
+    ports = np.array([0, *(numbers[data] for _, data in switches)])  # what comes before any switch joins the first
 
+    def ports_at(orders: np.typing.ArrayLike) -> Ints:
+        return ports[np.searchsorted([order for order, _ in switches], orders, "right")]
 
-@dataclass
-class _Part:
-    spellings: dict[Note, list[Spelling]] = field(default_factory=dict)
-    events: list[Event] = field(default_factory=list)
+    *others, closing = track.events
+    events: list[list[Listed]] = [[] for _ in routes]
+    for port, event in zip(ports_at([order for _, order, _ in others]).tolist(), others, strict=True):
+        events[port].append(event)
+    key_ports = ports_at(track.keys[:, ORDER])
+    return [RawTrack(track.keys[key_ports == port], [*listed, closing]) for port, listed in enumerate(events)]
 
 
 class _Chunk:
     """One track of the file, sorted into a part for each channel with notes, and the remaining events."""
 
-    def __init__(self, timed: list[Timed], division: int) -> None:
-        ons: dict[int, list[_Listed]] = defaultdict(list)  # by channel and pitch
-        offs: dict[int, list[_Listed]] = defaultdict(list)
-        others: list[_Listed] = []
-        for order, (tick, data) in enumerate(timed):
-            if (status := data[0]) >= 0xA0:
-                others.append((tick, order, data))
-            else:
-                (ons if status >= NOTE_ON and data[2] else offs)[status << 7 & 0x780 | data[1]].append(
-                    (tick, order, data)
-                )
+    def __init__(self, track: RawTrack, division: int) -> None:
+        self._division = division
+        self._ons, self._offs, strays = pair(track)
+        self._channels = self._ons[:, STATUS] & 0x0F
+        counts = Counter(self._channels.tolist())
+        self._mpe = _is_mpe(counts, track.events)
+        if self._mpe:  # new notes go on the manager channel, which has the pedal and no note's bend
+            self._channels[:] = 0
 
-        self.parts: dict[int, _Part] = defaultdict(_Part)
-        for key in sorted(ons):
-            spellings = self.parts[key >> 7].spellings
-            unreleased = (timed[-1][0], LAST, bytes((NOTE_OFF | key >> 7, key & 0x7F, 64)))
-            for (start, on_order, on), (end, off_order, off) in _pairs(ons[key], offs.pop(key, []), unreleased, others):
-                note = Note(start / division, (end - start) / division, on[1], on[2])
-                spellings.setdefault(note, []).append(Spelling(on_order, off_order, off))
-        others += [stray for strays in offs.values() for stray in strays]
-
+        self.parts: dict[int, list[Event]] = {channel: [] for channel in ([0] if self._mpe else counts)}
         self.events: list[Event] = []
-        for tick, order, data in sorted(others):
-            part = self.parts.get(data[0] & 0x0F) if data[0] < SYSEX else None
-            (part or self).events.append(Event(tick / division, order, data))
+        homes = [self.parts.get(0 if self._mpe else status & 0x0F, self.events) for status in range(SYSEX)]
+        homes += [self.events] * (256 - SYSEX)
+        unpaired = [(tick, order, bytes(data)) for tick, order, *data in strays.tolist()]
+        for tick, order, data in sorted(track.events + unpaired):
+            homes[data[0]].append(Event(tick / division, order, data))
         self.port = port_of(self.events)
 
     def tracks(self, index: int, channels: Channels) -> Iterator[Track]:
-        name = self._text(TRACK_NAME) or self._text(INSTRUMENT_NAME)
-        # A name over several channels is the title of the piece, and says nothing about any one of them.
-        alone = len(self.parts) == 1
-        hint = f"{name} {self._text(INSTRUMENT_NAME)}" if alone else ""
-        for channel, part in self.parts.items():
-            notes = sorted(note for note, spellings in part.spellings.items() for _ in spellings)
-            program = channels.program(self.port, channel, notes[0].onset, part.events)
-            role = infer_role(note_table(notes), hint, program, channels.is_kit(self.port, channel, notes[0].onset))
+        names = self._text(TRACK_NAME), self._text(INSTRUMENT_NAME)
+        if not index and len(self.parts) > 1:  # that is the title of the piece, and says nothing about any one channel
+            names = "", ""
+        for channel, events in self.parts.items():
+            ons, offs = (keys[self._channels == channel] for keys in (self._ons, self._offs))
+            ticks = np.column_stack([ons[:, TICK], offs[:, TICK] - ons[:, TICK], ons[:, PITCH:]])
+            order = np.lexsort(ticks.T[::-1])
+            table = ticks[order] / [self._division, self._division, 1, 1]
+            notes = tuple(map(Note._make, zip(*table.T[:2].tolist(), *ticks[order, 2:].T.tolist(), strict=True)))
+            spellings = Spellings(notes, np.column_stack([ons[:, ORDER], offs[:, [ORDER, STATUS, VELOCITY]]])[order])
+
+            program = channels.program(self.port, channel, notes[0].onset, events)
+            role = infer_role(table, " ".join(names), program, channels.is_kit(self.port, channel, notes[0].onset))
             yield Track(
-                notes, name if alone else "", program, channel, role, tuple(part.events),
-                port=self.port, chunk=index, spellings=part.spellings,
+                notes, names[0] or names[1], program, channel, role, tuple(events),
+                port=self.port, chunk=index, spellings=spellings,
             )  # fmt: skip
 
     def _text(self, kind: bytes) -> str:
         data = next((event.data[2:] for event in self.events if event.data.startswith(kind)), b"")
-        return data.decode(errors="replace").partition("\0")[0].strip()
+        return data.decode("utf-8-sig", "replace").partition("\0")[0].strip()
 
 
-def _pairs(
-    ons: list[_Listed], offs: list[_Listed], unreleased: _Listed, strays: list[_Listed]
-) -> Iterator[tuple[_Listed, _Listed]]:
-    """One pitch's note-ons with their note-offs, first with first. Offs that end nothing go to `strays`."""
-    at = 0
-    for index, on in enumerate(ons):
-        # An off listed just before its on is a note of no length, unless there are offs to spare.
-        while at < len(offs) and offs[at] < on and (offs[at][0] < on[0] or len(offs) - at > len(ons) - index):
-            strays.append(offs[at])
-            at += 1
-        yield on, offs[at] if at < len(offs) else unreleased
-        at += 1
-    strays += offs[at:]
+def _is_mpe(notes: Counter[int], events: list[Listed]) -> bool:
+    """Whether one instrument is spread over channels so that each note can bend alone. `notes` counts by channel."""
+    if len(members := notes.keys() - {0}) < 3:
+        return False
+    gestures = Counter(data[0] & 0x0F for _, _, data in events if data[0] & 0xF0 in (BEND, PRESSURE))
+    programs = {data[1] for _, _, data in events if data[0] & 0xF0 == PROGRAM}
+    return len(programs) < 2 and all(gestures[channel] >= notes[channel] for channel in members)

@@ -6,14 +6,19 @@ chunks and meta events, short or impossible meta events, high data bytes, SMPTE 
 
 import struct
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import numpy as np
 from mido.midifiles.meta import KeySignatureError, build_meta_message
 
 from descant import limits
+from descant.arrays import Ints
 from descant.errors import DescantError
 from descant.music.events import END_OF_TRACK, META, METER, SYSEX, TEMPO
 
-Timed = tuple[int, bytes]  # a tick, and an Event's data
+Listed = tuple[int, int, bytes]  # a tick, and an Event's order and data
+TICK, ORDER, STATUS, PITCH, VELOCITY = range(5)  # the columns of RawTrack.keys
+LONGEST_DELTA = (1 << 28) - 1  # ticks
 
 _OTHER_FORMATS = {
     (b"<!doctype", b"<html", b"<head", b"<body", b"<script", b"<!--"): "a web page",
@@ -25,13 +30,22 @@ _OTHER_FORMATS = {
     (b"version https://git-lfs",): "a Git LFS pointer",
 }
 _WIRE_ONLY_LENGTHS = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # data bytes of messages that have no place in a file
+_CLOSING = END_OF_TRACK + b"\0"
+_TEXTS = range(1, 16)  # meta events that may hold anything
+
+
+class RawTrack(NamedTuple):
+    """An event's order is its place in the file."""
+
+    keys: Ints  # a row for each note-on and note-off
+    events: list[Listed]  # all the others, closed by an end-of-track event
 
 
 @dataclass
 class RawFile:
     file_type: int
     division: int  # ticks a beat; if negative, minus the frame rate in its high byte and ticks a frame in its low one
-    tracks: list[list[Timed]] = field(default_factory=list)  # each closed by an end-of-track event
+    tracks: list[RawTrack] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
 
@@ -52,9 +66,10 @@ def split(data: bytes) -> RawFile:
         elif len(file.tracks) == limits.TRACKS:
             raise DescantError(f"the file has more than {limits.TRACKS:,} tracks, the limit")
         else:
+            end = _true_end(data, end)
             stop = _read_track(file, data, at + 8, min(end, len(data)))
-            at = stop if data[stop : stop + 4] == b"MTrk" else end  # some writers overstate the length
-            if end - len(data) > 4 and at == end and data[-3:] != END_OF_TRACK + b"\0":
+            at = stop if data.startswith(b"MTrk", stop) else end  # some writers overstate the length
+            if end - len(data) > 4 and at == end and not data.endswith(_CLOSING):
                 file.remarks.append(f"the file is cut short in track {len(file.tracks)}; what is there was read")
     if len(file.tracks) < announced:
         file.remarks.append(f"the file is cut short: it holds {len(file.tracks)} of its {announced} tracks")
@@ -76,11 +91,21 @@ def _unwrapped(data: bytes) -> bytes:
     return data[header:]
 
 
-def _read_track(file: RawFile, data: bytes, start: int, end: int) -> int:
+def _true_end(data: bytes, stated: int) -> int:
+    """Where a track ends. Some writers understate its length, and a recorder that never went back leaves it at 0."""
+    if data.endswith(_CLOSING, 0, stated):
+        return stated
+    following = data.find(b"MTrk", stated)
+    following = len(data) if following < 0 else following
+    return following if following > stated and data.endswith(_CLOSING, 0, following) else stated
+
+
+def _read_track(file: RawFile, data: bytes, at: int, end: int) -> int:
     """Add a track to `file`, and return where its events stop in `data`."""
-    body = memoryview(data)[start:end]
-    events: list[Timed] = []
-    at = tick = status = 0
+    body = memoryview(data)[:end]
+    keys: list[int] = []
+    events: list[Listed] = []
+    tick = status = 0
     try:
         while True:
             if (delta := body[at]) < 0x80:
@@ -94,32 +119,42 @@ def _read_track(file: RawFile, data: bytes, start: int, end: int) -> int:
                     at += 1
                 elif not status:
                     raise _Damaged
-                if 0xC0 <= status < 0xE0:
-                    events.append((tick, bytes((status, min(body[at], 127)))))
+                if status < 0xA0:
+                    keys += tick, at, status, body[at], body[at + 1]
+                    at += 2
+                elif 0xC0 <= status < 0xE0:
+                    events.append((tick, at, bytes((status, min(body[at], 127)))))
                     at += 1
                 else:
                     first, second = body[at], body[at + 1]
                     if first | second > 127:
                         first, second = min(first, 127), min(second, 127)
-                    events.append((tick, bytes((status, first, second))))
+                    events.append((tick, at, bytes((status, first, second))))
                     at += 2
             elif byte in (META, SYSEX, 0xF7):
-                kind = bytes(body[at : at + (2 if byte == META else 1)])
+                kind = data[at : at + (2 if byte == META else 1)]
                 size, at = _quantity(body, at + len(kind))
-                if kind == END_OF_TRACK or at + size > len(body):
+                if kind == END_OF_TRACK:
+                    # Tracks that were joined carelessly hold an earlier one, and go on to a last.
+                    if data.startswith(b"MTrk", at) or not data.endswith(_CLOSING, at, end):
+                        break
+                elif at + size > end:
                     break
-                event = kind + body[at : at + size]
-                at += size
-                if event := _mended(event) if byte == META else event:
-                    events.append((tick, event))
+                else:
+                    event = kind + data[at : at + size]
+                    if event := _mended(event) if byte == META else event:
+                        events.append((tick, at - 1, event))
+                    at += size
             else:
                 at += 1 + _WIRE_ONLY_LENGTHS.get(byte, 0)
     except IndexError:
         pass  # the chunk's end closes the track as well as an end-of-track event would
     except _Damaged:
-        file.remarks.append(f"track {len(file.tracks) + 1} is damaged at byte {start + at}; the rest of it is left out")
-    file.tracks.append([*events, (tick, END_OF_TRACK)])
-    return start + at
+        file.remarks.append(f"track {len(file.tracks) + 1} is damaged at byte {at}; the rest of it is left out")
+    table = np.array(keys, np.int64).reshape(-1, 5)
+    table[:, PITCH:] = table[:, PITCH:].clip(max=127)
+    file.tracks.append(RawTrack(table, [*events, (tick, at, END_OF_TRACK)]))
+    return at
 
 
 class _Damaged(Exception):
@@ -129,15 +164,18 @@ class _Damaged(Exception):
 def _quantity(body: memoryview, at: int) -> tuple[int, int]:
     """A variable-length number, and where it ends."""
     value = 0
-    for end in range(at + 1, at + 6):
-        value = value << 7 | body[end - 1] & 0x7F
-        if body[end - 1] < 0x80:
+    for end in (at + 1, at + 2, at + 3, at + 4, at + 5):
+        byte = body[end - 1]
+        value = value << 7 | byte & 0x7F
+        if byte < 0x80 and value <= LONGEST_DELTA:
             return value, end
     raise _Damaged
 
 
 def _mended(meta: bytes) -> bytes:
     """A meta event that other programs can read. Empty if it says something impossible."""
+    if meta[1] in _TEXTS:
+        return meta
     if meta.startswith(METER):
         if len(meta) < 4 or not meta[2] or meta[3] > 6:
             return b""

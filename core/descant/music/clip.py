@@ -17,7 +17,7 @@ from descant.music.events import (
     Event,
     Meter,
     Note,
-    Spelling,
+    Spellings,
     meter_event,
     note_table,
     port_of,
@@ -32,7 +32,7 @@ DEFAULT_METER = (4, 4)
 
 @dataclass(frozen=True)
 class Track:
-    """One part: the notes of one channel in one track of a file."""
+    """One part: the notes of one channel in one track of a file, or of all its channels if it is MPE."""
 
     notes: Sequence[Note] = field(repr=False)
     name: str = ""
@@ -43,7 +43,7 @@ class Track:
     new: frozenset[Note] = field(default=frozenset(), repr=False, compare=False)  # written by the latest task
     port: bytes = field(default=b"", repr=False)  # the event that routes it; empty for the first port
     chunk: int | None = field(default=None, repr=False)  # its index in Clip.chunks; None gets a file track of its own
-    spellings: Mapping[Note, Sequence[Spelling]] = field(default_factory=dict, repr=False, compare=False)
+    spellings: Spellings | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(sorted(self.notes)))

@@ -112,7 +112,7 @@ def excerpt(clip: Clip, start: float, end: float, early: float = 0) -> Clip:
             notes=[moved[note] for note in notes],
             events=_events_between(track.events, start, end),
             new=frozenset(moved[note] for note in track.new if note in moved),
-            spellings={},
+            spellings=None,
         )
 
     closing = Event(end - start, LAST, END_OF_TRACK)
@@ -151,6 +151,7 @@ def _keeping(clip: Clip, tracks: Sequence[Track]) -> Clip:
 def _route(clip: Clip, role: str, program: int | None, name: str) -> tuple[bytes, int]:
     """A free port and channel for a part."""
     taken = {(track.port, track.channel) for track in clip.tracks}
+    taken |= {(track.port, event.data[0] & 0x0F) for track in clip.tracks for event in track.events}  # by MPE
     programs = {track.channel: track.program for track in clip.tracks if not track.port}
     loose = Counter(event.data[0] & 0x0F for events in clip.chunks for event in events if event.data[0] < SYSEX)
     channels = [DRUM_CHANNEL] if role == "drums" else [c for c in range(16) if c != DRUM_CHANNEL]

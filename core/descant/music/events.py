@@ -1,14 +1,14 @@
 """Notes, and the other MIDI events that travel with them. All times are in beats (quarter notes)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from descant.arrays import Doubles
+from descant.arrays import Doubles, Ints
 
-NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, BEND, SYSEX, META = 0x80, 0x90, 0xB0, 0xC0, 0xE0, 0xF0, 0xFF
+NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, PRESSURE, BEND, SYSEX, META = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xE0, 0xF0, 0xFF
 TRACK_NAME, INSTRUMENT_NAME, DEVICE_NAME, PORT = b"\xff\x03", b"\xff\x04", b"\xff\x09", b"\xff\x21"
 END_OF_TRACK, TEMPO, METER, KEY_SIGNATURE = b"\xff\x2f", b"\xff\x51", b"\xff\x58", b"\xff\x59"
 BANK, VOLUME, EXPRESSION, SUSTAIN, SOSTENUTO = 0, 7, 11, 64, 66
@@ -36,12 +36,11 @@ class Event(NamedTuple):
     data: bytes  # as in a file, less the length that meta and system-exclusive events carry there
 
 
-class Spelling(NamedTuple):
-    """How a note stood in its file, so that it can be written back the same way."""
+class Spellings(NamedTuple):
+    """How notes stood in their file, so that they can be written back the same way."""
 
-    on_order: int
-    off_order: int
-    off: bytes
+    notes: Sequence[Note]  # in order
+    rows: Ints  # for each: the orders of its note-on and its note-off, and the note-off's status and velocity
 
 
 def note_table(notes: Iterable[Note]) -> Doubles:
@@ -59,7 +58,7 @@ def meter_event(beat: float, meter: Meter) -> Event:
 
 def setting_of(event: Event) -> bytes:
     """What an event sets: a later event with the same answer replaces it."""
-    return event.data[: 1 if event.data[0] & 0xF0 in (PROGRAM, 0xD0, BEND) else 2]
+    return event.data[: 1 if event.data[0] & 0xF0 in (PROGRAM, PRESSURE, BEND) else 2]
 
 
 def port_of(events: Iterable[Event]) -> bytes:
