@@ -12,16 +12,30 @@ from descant.errors import DescantError, blaming
 from descant.midi.reader import from_bytes
 from descant.music.clip import DEFAULT_BPM, DEFAULT_METER, Clip, Track
 from descant.music.editing import with_events, with_tracks
-from descant.music.events import CONTROL, METER, TEMPO, Event, Note, meter_event, tempo_event
+from descant.music.events import (
+    CONTROL,
+    EXPRESSION,
+    METER,
+    SUSTAIN,
+    TEMPO,
+    VOLUME,
+    Event,
+    Note,
+    meter_event,
+    tempo_event,
+)
 from descant.music.grid import Grid
 from descant.music.roles import DRUM_CHANNEL, ROLES
 from descant.music.summary import summarise
 from descant.music.timing import Hints
+from descant.protocol.relabel import relabelled
 
 T = TypeVar("T")
 _RESOLUTION = 1920
 _BEAT, _BPM, _SEVEN_BITS = values.number(0, limits.CLIP_BEATS), values.number(4, 1000), values.whole(0, 127)
 _MOST_EVENTS = 100_000
+_PAN = 10
+_HEARD_CONTROLS = (VOLUME, _PAN, EXPRESSION, SUSTAIN)
 # The second set in each is what `inspect` adds, so that its answer can be sent back.
 _CLIP_FIELDS = {"tracks", "bpm", "meter", "tempos", "meters", "beats"}
 _CLIP_FINDINGS = {"bars", "bar_lines", "key", "first_downbeat", "free_time", "swing", "remarks"}
@@ -61,6 +75,11 @@ def clip_json(clip: Clip, hints: Hints) -> dict[str, Any]:
     numbers = {index: number for number, index in enumerate(sorted(places, key=places.__getitem__), 1)}
     for index, track in enumerate(summary["tracks"]):
         track["source"] = numbers.get(index)
+        track["controls"] = [
+            [event.beat, *event.data[1:]]
+            for event in clip.controls(clip.tracks[index])
+            if event.data[0] & 0xF0 == CONTROL and event.data[1] in _HEARD_CONTROLS
+        ]
     return summary | {"beats": clip.length}
 
 
@@ -88,7 +107,7 @@ def _clip(value: object, file: Clip | None) -> Clip:
         clip = with_events(clip, METER, [meter_event(*change) for change in meters.items()])
     if not file or "tracks" in fields:
         with blaming("tracks"):
-            clip = with_tracks(clip, _tracks(fields.get("tracks"), clip.tracks))
+            clip = with_tracks(*relabelled(clip, _tracks(fields.get("tracks"), clip.tracks)))
     return replace(clip, length=read_field(fields, "beats", values.number(0.25, limits.CLIP_BEATS)))
 
 
@@ -105,8 +124,8 @@ def _changes(value: object, parse: values.Parser[T]) -> dict[float, T]:
     return {beat: changes[beat] for beat in sorted(changes)}
 
 
-def _tracks(value: object, in_file: Sequence[Track]) -> list[tuple[Track, bool]]:
-    """Each with whether it still needs a channel."""
+def _tracks(value: object, in_file: Sequence[Track]) -> list[tuple[Track, Track | None, bool]]:
+    """Each with its source in the file, and whether it still needs a channel."""
     if not isinstance(value, list) or len(value) > limits.TRACKS:
         raise DescantError(f"must be a list of at most {limits.TRACKS:,} tracks")
     tracks, notes, unused = [], 0, dict(enumerate(in_file, 1))
@@ -117,7 +136,7 @@ def _tracks(value: object, in_file: Sequence[Track]) -> list[tuple[Track, bool]]
             if number and number not in unused:
                 raise DescantError("two tracks have the same source", "source")
             source = unused.pop(number) if number else None
-            tracks.append((_track(fields, source), not source and fields.get("channel") is None))
+            tracks.append((_track(fields, source), source, not source and fields.get("channel") is None))
         if (notes := notes + len(tracks[-1][0].notes)) > limits.NOTES:
             raise DescantError(f"there are more than {limits.NOTES:,} notes, the limit")
     return tracks
@@ -128,12 +147,14 @@ def _track(fields: Mapping[str, Any], source: Track | None) -> Track:
         notes = source.notes if source and "notes" not in fields else _notes(fields.get("notes"))
     role = read_field(fields, "role", values.one_of(ROLES)) or ""
     role = role or ("drums" if read_field(fields, "drums", values.flag) else "")
+    name = (read_field(fields, "name", values.text) or "").encode(errors="replace").decode()
+    program = read_field(fields, "program", _SEVEN_BITS)
     if source:
-        return replace(source, notes=notes, role=role or source.role)
+        program = source.program if program is None else program
+        return replace(source, notes=notes, name=name or source.name, program=program, role=role or source.role)
     channel = (read_field(fields, "channel", values.whole(1, 16)) or (DRUM_CHANNEL if role == "drums" else 0) + 1) - 1
     events = read_field(fields, "controls", lambda rows: _controls(rows, channel)) or ()
-    name = (read_field(fields, "name", values.text) or "").encode(errors="replace").decode()
-    return Track(notes, name, read_field(fields, "program", _SEVEN_BITS), channel, role, events)
+    return Track(notes, name, program, channel, role, events)
 
 
 def _controls(value: object, channel: int) -> tuple[Event, ...]:

@@ -15,6 +15,7 @@ from descant.moods import MOODS
 from descant.music.clip import Clip
 from descant.music.editing import only_new, with_roles
 from descant.music.events import Note
+from descant.music.instruments import PROGRAM_NAMES
 from descant.music.keys import SCALES
 from descant.music.parts import PART_NAMES
 from descant.music.summary import describe_track
@@ -41,12 +42,21 @@ def parse_message(text: str | bytes) -> dict[str, Any]:
     return message
 
 
+def encode(event: Event) -> str:
+    return json.dumps(event, separators=(",", ":"))
+
+
 def id_of(request: Mapping[str, Any]) -> str | int | None:
     """The `id` that the answers to a request carry."""
     name = request.get("id")
     if name is not None and not (isinstance(name, str | int) and len(str(name)) <= _LONGEST_ID):
         raise DescantError(f"must be a whole number, or a text of at most {_LONGEST_ID} characters", "id")
     return name
+
+
+def check_version(request: Mapping[str, Any]) -> None:
+    if request.get("version") not in (None, VERSION):
+        raise DescantError(f"this Descant speaks version {VERSION} of the protocol", "version")
 
 
 def error_event(name: str | int | None, error: DescantError) -> Event:
@@ -56,9 +66,15 @@ def error_event(name: str | int | None, error: DescantError) -> Event:
 class Handler:
     """Holds nothing between requests, so any number of them may be under way at once."""
 
-    def __init__(self, models: Mapping[str, str] | None = None, make_engine: EngineMaker = Engine) -> None:
+    def __init__(
+        self,
+        models: Mapping[str, str] | None = None,
+        make_engine: EngineMaker = Engine,
+        default_model: str = DEFAULT_MODEL,
+    ) -> None:
         """`models` gives the weights file for each name that a request may use. The default is the shipped ones."""
         self._models = models or {name: str(path) for name, path in shipped_models().items()}
+        self._default_model = default_model if default_model in self._models else min(self._models)
         self._make_engine = make_engine
 
     def respond(self, request: Mapping[str, Any]) -> Responding:
@@ -80,8 +96,7 @@ class Handler:
             yield event
 
     def _answer(self, name: str | int | None, request: Mapping[str, Any]) -> Responding:
-        if request.get("version") not in (None, VERSION):
-            raise DescantError(f"this Descant speaks version {VERSION} of the protocol", "version")
+        check_version(request)
         if (task := request.get("type")) not in TYPES:
             raise DescantError(f"must be one of {', '.join(TYPES)}", "type")
         done: Event = {"event": "done", "id": name}
@@ -108,7 +123,7 @@ class Handler:
             raise DescantError("must be a JSON object")
         given = {key.replace("-", "_"): value for key, value in options.items()}
         if "model" in declared_for(task):
-            model = given.get("model") or (DEFAULT_MODEL if DEFAULT_MODEL in self._models else min(self._models))
+            model = given.get("model") or self._default_model
             if not isinstance(model, str) or model not in self._models:
                 raise DescantError(f"must be the name of a model: {', '.join(self._models)}", "model")
             given["model"] = self._models[model]
@@ -162,12 +177,14 @@ class Handler:
             "version": VERSION,
             "models": list(self._models),
             "parts": PART_NAMES,
+            "instruments": PROGRAM_NAMES,
             "scales": list(SCALES),
             "moods": {name: mood._asdict() for name, mood in MOODS.items()},
             "limits": {name.lower(): limit for name, limit in vars(limits).items() if name.isupper()},
             "options": {
                 task: {
                     name: {"value": option.metavar, "help": option.help, "default": option.default}
+                    | ({"choices": option.choices} if option.choices else {})
                     for name, option in declared_for(task).items()
                 }
                 for task in (*WRITING, "inspect", "score")
