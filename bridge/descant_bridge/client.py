@@ -1,18 +1,17 @@
 """One connection: reads its messages, holds it to the limits, and runs each request as a task that can be cancelled."""
 
 import asyncio
-import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from websockets import ConnectionClosed
 from websockets.asyncio.server import ServerConnection, broadcast
 
 from descant.errors import DescantError
-from descant.protocol.handler import Event, error_event, id_of, parse_message
+from descant.protocol.handler import Event, encode, error_event, id_of, parse_message
 from descant_bridge import limits
 from descant_bridge.turns import Seat
 
@@ -22,8 +21,9 @@ Answer = Callable[["Client", Message], Awaitable[Event]]  # gives what `done` ho
 _log = logging.getLogger(__name__)
 
 
-def encode(event: Event) -> str:
-    return json.dumps(event, separators=(",", ":"))
+class Route(NamedTuple):
+    answer: Answer
+    fields: Sequence[str] | None = None  # those that it takes; None leaves the checking to it
 
 
 class Client:
@@ -63,7 +63,7 @@ class Client:
         name = None
         try:
             if len(text) > limits.MESSAGE_BYTES:
-                raise DescantError(f"the message is larger than the limit of {limits.MESSAGE_BYTES:,} bytes")
+                raise DescantError(limits.TOO_LARGE)
             message = parse_message(text)
             name = id_of(message)
             if message.get("type") == "cancel":

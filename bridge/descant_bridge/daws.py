@@ -8,7 +8,7 @@ from descant.errors import DescantError
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Event
 from descant_bridge import limits
-from descant_bridge.client import Client, Message
+from descant_bridge.client import Client, Message, Route
 
 _LONGEST_NAME = 80
 _ENVELOPE = ("type", "id", "version", "event", "call", "daw")
@@ -25,7 +25,17 @@ class Daws:
     def names(self) -> list[str]:
         return list(dict.fromkeys(self._names.values()))
 
-    async def register(self, client: Client, message: Message) -> Event:
+    @property
+    def routes(self) -> dict[str, Route]:
+        relayed = Route(self._relay)
+        return {
+            "daw.register": Route(self._register),
+            "daw.watch": Route(self._watch),
+            "daw.get": relayed,
+            "daw.put": relayed,
+        }
+
+    async def _register(self, client: Client, message: Message) -> Event:
         name = message.get("name")
         if not isinstance(name, str) or not 0 < len(name.strip()) <= _LONGEST_NAME:
             raise DescantError(f"must be the DAW's name, in at most {_LONGEST_NAME} characters", "name")
@@ -34,12 +44,12 @@ class Daws:
         self._announce()
         return {}
 
-    async def watch(self, client: Client, _: Message) -> Event:
+    async def _watch(self, client: Client, _: Message) -> Event:
         self._watchers.add(client)
         client.tell({"event": "daws", "daws": self.names})
         return {}
 
-    async def relay(self, _: Client, message: Message) -> Event:
+    async def _relay(self, _: Client, message: Message) -> Event:
         if message["type"] == "daw.put" and not isinstance(message.get("clip"), dict):
             raise DescantError("must be a JSON object that holds the tracks to put", "clip")
         daw, name = self._find(read_field(message, "daw", values.text))

@@ -2,8 +2,9 @@
 
 import asyncio
 import errno
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from http import HTTPStatus
 
@@ -11,35 +12,34 @@ from websockets import Request, Response
 from websockets.asyncio.server import ServerConnection, serve
 
 from descant.errors import DescantError
-from descant.protocol.handler import Event, Handler
+from descant.protocol.clips import check_object
+from descant.protocol.handler import TYPES, Event, Handler, check_version
 from descant_bridge import limits
 from descant_bridge.access import Access
-from descant_bridge.client import Answer, Client, Message
+from descant_bridge.client import Client, Message, Route
 from descant_bridge.daws import Daws
 from descant_bridge.page import PageFiles, page_response
+from descant_bridge.ports.service import Ports
 from descant_bridge.turns import Seat
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7440
+# NumPy lets go of the GIL at almost every call, and would wait this long each time for a thread that parses a big file.
+_SWITCH_SECONDS = 1e-4
 
 
 class Bridge:
-    def __init__(self, handler: Handler, page: PageFiles, access: Access) -> None:
+    def __init__(self, handler: Handler, page: PageFiles, access: Access, ports: Ports) -> None:
         self._handler, self._page, self._access = handler, page, access
         self._daws = Daws()
         self._line = asyncio.Lock()
         self._clients: set[Client] = set()
-        self._came_or_went = asyncio.Event()
-        self._answers: dict[str, Answer] = {
-            "describe": self._describe,
-            "daw.register": self._daws.register,
-            "daw.watch": self._daws.watch,
-            "daw.get": self._daws.relay,
-            "daw.put": self._daws.relay,
-        }
+        self._changed, self._ending = asyncio.Event(), False
+        self._routes = {"describe": Route(self._describe), **self._daws.routes, **ports.routes}
 
     @asynccontextmanager
     async def listening(self, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> AsyncIterator[int]:
         """Gives the port."""
+        sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             server = await serve(
                 self._attend,
@@ -60,14 +60,19 @@ class Bridge:
         async with server:
             yield next(iter(server.sockets)).getsockname()[1]
 
-    async def idle(self, seconds: float | None) -> None:
-        """Returns once no client has been connected for that long."""
-        while True:
-            self._came_or_went.clear()
-            try:
-                await asyncio.wait_for(self._came_or_went.wait(), None if self._clients else seconds)
-            except TimeoutError:
-                return
+    async def run(self, idle_seconds: float | None = None) -> None:
+        """Returns after `end`, or once no client has been connected for that long."""
+        with suppress(TimeoutError):
+            while not self._ending:
+                self._changed.clear()
+                await asyncio.wait_for(self._changed.wait(), None if self._clients else idle_seconds)
+
+    def end(self) -> None:
+        self._ending = True
+        self._changed.set()
+
+    def seat(self) -> Seat:
+        return Seat(self._line)
 
     def _screen(self, connection: ServerConnection, request: Request) -> Response | None:
         socket = "Upgrade" in request.headers
@@ -80,27 +85,36 @@ class Bridge:
         return None
 
     async def _attend(self, socket: ServerConnection) -> None:
-        client = Client(socket, Seat(self._line), self._answer)
+        client = Client(socket, self.seat(), self._answer)
         self._clients.add(client)
-        self._came_or_went.set()
+        self._changed.set()
         try:
             await client.listen(self._daws.reply)
         finally:
             self._daws.forget(client)
             await client.seat.leave()
             self._clients.remove(client)
-            self._came_or_went.set()
+            self._changed.set()
 
     async def _answer(self, client: Client, message: Message) -> Event:
-        return await self._answers.get(str(message.get("type")), self._stream)(client, message)
+        check_version(message)
+        if isinstance(kind := message.get("type"), str) and kind in self._routes:
+            answer, fields = self._routes[kind]
+            if fields is not None:
+                check_object(message, {"type", "id", "version", *fields})
+            return await answer(client, message)
+        if kind not in TYPES:
+            raise DescantError(f"must be one of {', '.join(dict.fromkeys([*TYPES, 'cancel', *self._routes]))}", "type")
+        return await self._stream(client, message)
 
     async def _stream(self, client: Client, message: Message) -> Event:
         """Sends the handler's events, except the last, which it returns."""
         async with client.running:
-            step = partial(next, self._handler.events(message))
+            step: Callable[[], Event] = partial(next, self._handler.events(message))
             while (event := await client.seat.run(step))["event"] not in ("done", "error"):
                 await client.send(event)
         return event
 
     async def _describe(self, _: Client, message: Message) -> Event:
-        return next(self._handler.events(message)) | {"bridge": True, "daws": self._daws.names}
+        event = next(self._handler.events(message))
+        return event | {"bridge": True, "daws": self._daws.names} if event["event"] == "done" else event

@@ -1,26 +1,141 @@
-"""`descant serve`: the bridge."""
+"""`descant serve`: the bridge to DAWs, the plugin and the page."""
 
 import asyncio
+import gc
+import os
+import re
+import secrets
+import signal
 from argparse import ArgumentParser, Namespace
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import quote
 
+import descant
+from descant import DescantError, values
+from descant.errors import blaming
+from descant.model.weights import DEFAULT_MODEL, find_weights, shipped_models
+from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
 from descant_bridge.access import Access
 from descant_bridge.page import page_files
+from descant_bridge.ports.performer import Performer
+from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
+from descant_cli import prompt
+from descant_cli.text import plain
 from descant_site import PAGE
+
+_TOKEN_VARIABLE = "DESCANT_TOKEN"
+_SHORTEST_TOKEN = 12
+_PORT_OPTIONS = ("ports", "in", "out", "bpm", "meter", "trigger", "jack")  # each of them opens the ports
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help="0 picks a free one")
-    parser.add_argument("--idle-exit", type=float, metavar="SECONDS", help="end after this long without a client")
+    add = parser.add_argument
+    add("--port", default=DEFAULT_PORT, metavar="N", help=f"0 picks a free one (default: {DEFAULT_PORT})")
+    add("--model", metavar="NAME|PATH", help="the model for requests that name none")
+    add("--idle-exit", metavar="SECONDS", help="end once no client has been connected for this long")
+
+    add = parser.add_argument_group("MIDI ports").add_argument
+    add("--ports", action="store_true", help="open MIDI ports, and take tasks from this terminal")
+    add("--in", metavar="NAME", help="listen on this port in place of a virtual one; part of its name is enough")
+    add("--out", metavar="NAME", help="play on this port in place of a virtual one")
+    add("--bpm", metavar="N", help="keep this tempo in place of following MIDI clock")
+    add("--meter", metavar="N/D", help="the meter, which MIDI clock does not tell (default: 4/4)")
+    add("--trigger", metavar="KEY|ccN", help="a key or controller, such as C2 or cc64, that asks for a phrase")
+    add("--jack", action="store_true", help="use JACK's MIDI ports")
+    add("--list-ports", action="store_true", help="show the MIDI ports and exit")
+
+    add = parser.add_argument_group("Beyond this computer", "These clients need a token.").add_argument
+    add("--host", default=DEFAULT_HOST, metavar="ADDRESS", help="listen on this interface; 0.0.0.0 is all of them")
+    add("--allow-origin", action="append", default=[], metavar="URL", help="let pages from this site connect")
+    add("--token", default=os.environ.get(_TOKEN_VARIABLE), help=f"default: ${_TOKEN_VARIABLE}, or a new one")
 
 
 def run(arguments: Namespace) -> None:
-    asyncio.run(_serve(arguments))
+    asyncio.run(_list_ports(arguments.jack) if arguments.list_ports else _serve(vars(arguments)))
 
 
-async def _serve(arguments: Namespace) -> None:
-    bridge = Bridge(Handler(), page_files(PAGE), Access())
-    async with bridge.listening(DEFAULT_HOST, arguments.port) as port:
-        print(f"Page:      http://{DEFAULT_HOST}:{port}/\nWebsocket: ws://{DEFAULT_HOST}:{port}/", flush=True)
-        await bridge.idle(arguments.idle_exit)
+async def _list_ports(jack: bool) -> None:
+    for side, names in (await Ports(jack).names()).items():
+        print(f"{side.capitalize()}:", *(f"  {plain(name)}" for name in names or ["none"]), sep="\n")
+
+
+async def _serve(given: dict[str, Any]) -> None:
+    port = read_field(given, "port", values.whole(0, 65535)) or 0
+    idle_seconds = read_field(given, "idle_exit", values.number(0, 1e9))
+    read_field(given, "bpm", read_bpm), read_field(given, "meter", values.meter)
+    trigger = read_field(given, "trigger", prompt.read_trigger)
+    host = read_field(given, "host", _address) or DEFAULT_HOST
+    access, handler, ports = _access(given, host), _handler(given["model"]), Ports(given["jack"])
+    bridge = Bridge(handler, page_files(PAGE), access, ports)
+
+    loop = asyncio.get_running_loop()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(bridge.end))
+    async with bridge.listening(host, port) as port:
+        try:
+            address = f"{f'[{host}]' if ':' in host else host}:{port}/"
+            address += f"?token={quote(access.token)}" if access.token else ""
+            print(f"Page:      http://{address}\nWebsocket: ws://{address}", flush=True)
+            if any(given[option] for option in _PORT_OPTIONS) and await _open_ports(ports, given, trigger):
+                prompt.Prompt(Performer(handler, ports, bridge.seat()), ports).start()
+            await bridge.run(idle_seconds)
+        finally:
+            await ports.close()
+
+
+def _address(text: object) -> str:
+    try:
+        return str(ip_address(DEFAULT_HOST if text == "localhost" else str(text).strip("[]")))
+    except ValueError:
+        raise DescantError(f"must be an address of this computer, such as 0.0.0.0, not {text!r}") from None
+
+
+def _access(given: dict[str, Any], host: str) -> Access:
+    with blaming("allow_origin"):
+        origins = frozenset(map(_origin, given["allow_origin"]))
+    remote = not ip_address(host).is_loopback
+    if not origins and not remote:
+        return Access()
+    if len(token := given["token"] or secrets.token_urlsafe(18)) < _SHORTEST_TOKEN:
+        raise DescantError(f"must have at least {_SHORTEST_TOKEN} characters", "token")
+    return Access(token, origins, remote)
+
+
+def _origin(url: object) -> str:
+    """As a browser would send it, from an address as it may be pasted."""
+    if not (found := re.match(r"(https?)://([\w.\-]+|\[[\da-f:]+\])(:\d+)?(?:[/?#]|$)", str(url).strip().lower())):
+        raise DescantError(f"must be a site's address, such as https://example.org, not {url!r}")
+    scheme, name, port = found.groups("")
+    return f"{scheme}://{name}{port if port != {'http': ':80', 'https': ':443'}[scheme] else ''}"
+
+
+def _handler(model: str | None) -> Handler:
+    """Ready to answer, so that the first request is as quick as the rest."""
+    models = {name: str(path) for name, path in shipped_models().items()}
+    default = DEFAULT_MODEL
+    if model:
+        path = find_weights(model)
+        models[default := path.stem] = str(path)
+    descant.generate(bars=1, seed=0, model=models[default])
+    gc.freeze()  # spares every later collection the walk through all that is loaded
+    return Handler(models, default_model=default)
+
+
+async def _open_ports(ports: Ports, given: dict[str, Any], trigger: tuple[int, int] | None) -> bool:
+    """Without a MIDI system the rest of the bridge still serves. A wrong name is the user's to correct."""
+    try:
+        await ports.open(given)
+    except DescantError as error:
+        if error.field:
+            raise
+        prompt.complain(error)
+        return False
+    if trigger:
+        await ports.link.ask("trigger", kind=trigger[0], number=trigger[1])
+    status = await ports.set_clock(given)
+    clock = f"{status['bpm']:g} BPM" if given["bpm"] else "follows the MIDI clock on that input"
+    print(plain(f"MIDI in:   {status['in']}"), plain(f"MIDI out:  {status['out']}"), sep="\n")
+    print(f"Clock:     {clock}, in {'{}/{}'.format(*status['meter'])}\n\n{prompt.HELP}", flush=True)
+    return True

@@ -1,0 +1,129 @@
+"""The terminal of `descant serve --ports`: a typed line or a pedal launches a phrase."""
+
+import asyncio
+import re
+import shlex
+import sys
+from argparse import ArgumentParser
+from collections.abc import Awaitable
+from contextlib import suppress
+from io import FileIO
+from threading import Thread
+from typing import NoReturn
+
+from descant import DescantError, values
+from descant.errors import blaming
+from descant.music.events import CONTROL, NOTE_ON
+from descant.music.keys import parse_pitch
+from descant.options import WRITING, declared_for, parse_options
+from descant.protocol.handler import Event
+from descant_bridge.ports.performer import Order, Performer
+from descant_bridge.ports.service import USUAL_BARS, Ports, read_bars
+from descant_cli import commands
+from descant_cli.text import plain
+
+HELP = """\
+Play something, then type a task with its usual options. Its notes begin on the next bar line.
+  continue --bars 4            accompany --add bass,drums --loop            generate --parts drums --loop
+Enter gives another take, `stop` stops the phrase, and `continue --help` lists the options."""
+_FIRST_LINE = "continue --bars 4"
+
+
+class _LineParser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise DescantError(message)
+
+
+def read_trigger(text: object) -> tuple[int, int]:
+    """ "cc64" or a pitch, as a kind of message and its number."""
+    if controller := re.fullmatch(r"cc\s*(\d+)", values.text(text).lower()):
+        return CONTROL, values.whole(0, 127)(controller[1])
+    return NOTE_ON, parse_pitch(values.text(text))
+
+
+def read_order(line: str) -> Order:
+    try:
+        words = shlex.split(line)
+    except ValueError:
+        raise DescantError("a quotation mark is not closed") from None
+    task, *flags = words[1:] if words[0] == "descant" and words[1:] else words
+    if task not in WRITING:
+        raise DescantError(f"{task!r} is not a task; type {', '.join(WRITING)}, stop or help")
+    parser = _LineParser(prog=task, conflict_handler="resolve")
+    commands.add_options(parser, task)
+    parser.add_argument("--loop", action="store_true", help="play it until it is stopped or replaced")
+    parser.add_argument("--listen", metavar="BARS", help=f"how much of your playing to use (default: {USUAL_BARS})")
+    typed = parser.parse_args(flags)
+    options = {name: getattr(typed, name) for name in declared_for(task) if name != "loop"}
+    parse_options(task, options)
+    with blaming("listen"):
+        return Order(task, options, typed.loop, read_bars(typed.listen or USUAL_BARS))
+
+
+class Prompt:
+    def __init__(self, performer: Performer, ports: Ports) -> None:
+        self._performer, self._ports = performer, ports
+        self._order = read_order(_FIRST_LINE)
+        self._writing: asyncio.Task[None] | None = None  # until its phrase is cued
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self) -> None:
+        self._ports.listeners.append(self._show)
+        Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
+
+    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        # Unbuffered, because Python cannot exit while a thread holds the lock of sys.stdin.
+        with suppress(OSError, RuntimeError), FileIO(0, closefd=False) as keyboard:
+            for line in keyboard:
+                loop.call_soon_threadsafe(self._obey, line.decode(errors="replace").strip())
+
+    def _obey(self, line: str) -> None:
+        if line.lower() in ("help", "?"):
+            print(HELP, flush=True)
+            return
+        stopping = line.lower() == "stop"
+        try:
+            self._order = self._order if stopping or not line else read_order(line)
+        except DescantError as error:
+            complain(error)
+        except SystemExit:  # --help
+            sys.stdout.flush()
+        else:
+            if self._writing:
+                self._writing.cancel()
+            work = self._ports.stop() if stopping else self._performer.perform(self._order, self._show)
+            self._writing = task = asyncio.create_task(_complaining(work))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.remove)
+
+    def _show(self, event: Event) -> None:
+        match event:
+            case {"event": "trigger"}:
+                self._obey("")
+            case {"event": "transport", "rolling": rolling}:
+                _say("The clock is running." if rolling else "The clock has stopped.")
+            case {"event": "start", "tracks": tracks, "seed": seed}:
+                self._writing = None  # from here on it is the next launch that ends it, on a bar line
+                parts = ", ".join(f"{track['name'] or track['role']} on channel {track['channel']}" for track in tracks)
+                _say(f"Wrote {parts} (--seed {seed}).")
+            case {"event": "cued", "rolling": False}:
+                _say("It waits for the DAW to play and send MIDI clock.")
+            case {"event": "launched"}:
+                _say("Playing.")
+            case {"event": "closed"}:
+                _say("The MIDI ports are closed.")
+
+
+def complain(error: DescantError) -> None:
+    print(f"descant: {plain(str(error))}", file=sys.stderr, flush=True)
+
+
+async def _complaining(work: Awaitable[object]) -> None:
+    try:
+        await work
+    except DescantError as error:
+        complain(error)
+
+
+def _say(text: str) -> None:
+    print(plain(text), flush=True)
