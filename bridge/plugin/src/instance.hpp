@@ -1,0 +1,20 @@
+// The part of the plugin that its window reaches.
+#pragma once
+
+#include "DistrhoPlugin.hpp"
+#include "link/link.hpp"
+#include "session/session.hpp"
+
+namespace descant {
+
+class Instance : public DISTRHO::Plugin {
+public:
+    Instance() : Plugin(kParamCount, 0, 1) {}
+
+    Exchange exchange;
+    // Mutable because DPF saves through a const method, and saving first takes in the notes just heard.
+    mutable Session session{exchange, [this](std::string message) { link.send(std::move(message)); }};
+    Link link;  // last, so that its thread ends before the session does
+};
+
+}  // namespace descant

@@ -1,0 +1,48 @@
+// The host's parameters, declared once for the plugin, its requests and its window.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <string>
+#include <vector>
+
+namespace descant {
+
+// Projects refer to parameters and choices by number: add new ones at the end.
+enum class Param { bypass, task, part, bars, key, creativity, amount, from, go, next, capture, loop, thru, status };
+enum class Task { continuing, generate, accompany, fill, vary, humanize };
+enum class Status { offline, ready, writing };
+constexpr unsigned kParamCount = static_cast<unsigned>(Param::status) + 1;
+
+struct ParamSpec {
+    enum Kind { toggle, whole, fraction };
+
+    const char* symbol;
+    const char* name;
+    Kind kind;
+    float initial, lowest, highest;
+    std::vector<std::string> choices = {};
+};
+
+const ParamSpec& specOf(Param param);
+bool usedBy(Task task, Param param);
+bool takesChords(Task task);
+bool rewrites(Task task);
+
+// Any thread may read and write these.
+class Parameters {
+public:
+    Parameters();
+
+    void set(Param param, float value);
+    float get(Param param) const { return values_[static_cast<unsigned>(param)]; }
+    int whole(Param param) const { return static_cast<int>(get(param)); }
+    bool on(Param param) const { return whole(param) != 0; }
+    Task task() const { return static_cast<Task>(whole(Param::task)); }
+    const std::string& choice(Param param) const { return specOf(param).choices[whole(param)]; }
+
+private:
+    std::array<std::atomic<float>, kParamCount> values_;
+};
+
+}  // namespace descant

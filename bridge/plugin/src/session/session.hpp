@@ -1,0 +1,77 @@
+// The captured notes, the takes and the request under way. Any thread but the audio thread may call this.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "session/capture.hpp"
+#include "session/protocol.hpp"
+
+namespace descant {
+
+enum class Connection { looking, starting, notInstalled, failing, open };
+
+// What the window shows.
+struct View {
+    std::vector<Note> capture;
+    std::optional<Take> take;
+    size_t takeNumber = 0, takeCount = 0;
+    bool writing = false;
+    Connection connection = Connection::looking;
+    std::string chords, style, problem;
+    std::vector<std::string> styles;
+};
+
+class Session {
+public:
+    // `send` takes a message for the bridge, and must not call back.
+    Session(Exchange& exchange, std::function<void(std::string)> send) : exchange_(exchange), send_(std::move(send)) {}
+
+    // From the musician
+    void go();
+    void cancel();
+    void nextTake();  // after the last one, writes another
+    void previousTake();
+    void clearCapture();
+    void setChords(std::string chords);
+    void setStyle(std::string style);
+    View view() const;
+    unsigned revision() const { return revision_; }  // changes when the view may have
+
+    // From the host
+    std::string save();
+    void restore(const std::string& text);
+
+    // From the link
+    void setConnection(Connection connection);
+    void receive(const std::string& message);
+    void readReports();
+
+private:
+    class Change;
+
+    void drainReports();
+    void begin();
+    void step();
+    void abandon(std::string problem);
+    void keep(Take take);
+    void publish();
+    const Take* audible() const;
+
+    Exchange& exchange_;
+    std::function<void(std::string)> send_;
+    mutable std::mutex mutex_;
+    std::atomic<unsigned> revision_{1};
+
+    Capture capture_;
+    Project project_;
+    std::string unreadable_;  // saved state that we could not read, which is saved again until there is a new take
+    std::optional<Job> job_;
+    int lastId_ = 0;
+    unsigned serial_ = 0;
+    Connection connection_ = Connection::looking;
+    std::vector<std::string> styles_;
+    std::string problem_;
+};
+
+}  // namespace descant

@@ -1,0 +1,306 @@
+// The plugin's window.
+#include <utility>
+
+#include "DistrhoUI.hpp"
+#include "instance.hpp"
+#include "session/midi_file.hpp"
+#include "system/drag.hpp"
+#include "system/system.hpp"
+#include "window/roll.hpp"
+
+namespace descant {
+namespace {
+
+using namespace DGL_NAMESPACE;
+using Look = Panel::Look;
+
+constexpr float kWidth = DISTRHO_UI_DEFAULT_WIDTH, kHeight = DISTRHO_UI_DEFAULT_HEIGHT;
+constexpr float kMargin = 14, kGap = 8;
+constexpr size_t kLongestChords = 400;
+constexpr uint kEnter = '\r';
+
+// Hands out boxes from left to right.
+struct Row {
+    Box rest;
+
+    Box take(float width, float gap = kGap) {
+        const Box box{rest.x, rest.y, width, rest.height};
+        rest = {rest.x + width + gap, rest.y, rest.width - width - gap, rest.height};
+        return box;
+    }
+};
+
+Row rowAt(float y, float height) { return {{kMargin, y, kWidth - 2 * kMargin, height}}; }
+
+const char* adviceFor(Connection connection) {
+    if (connection == Connection::notInstalled) return "Open the Descant app, or run \"descant serve\". Your takes play without it.";
+    if (connection == Connection::failing) return "The bridge does not answer. Run \"descant serve\" in a terminal to see why.";
+    return "";
+}
+
+class DescantWindow final : public DISTRHO::UI {
+public:
+    DescantWindow() : UI(kWidth, kHeight) {
+        loadSharedResources();
+        setSize(kWidth * getScaleFactor(), kHeight * getScaleFactor());
+        plugin_.link.start(session_);
+    }
+
+private:
+    // The window reads the plugin itself.
+    void parameterChanged(uint32_t, float) override { repaint(); }
+    void stateChanged(const char*, const char*) override {}
+
+    void uiIdle() override {
+        if (drag_) drag_->idle();
+        const unsigned revision = session_.revision();
+        const double playhead = plugin_.exchange.playhead;
+        if (revision == revision_ && playhead == playhead_) return;
+        if (revision != revision_) view_ = session_.view();
+        revision_ = revision;
+        playhead_ = playhead;
+        repaint();
+    }
+
+    void onNanoDisplay() override {
+        scale(zoom(), zoom());
+        panel_.begin();
+        panel_.fill({0, 0, kWidth, kHeight}, theme::background, 0);
+        drawHeader(rowAt(12, 28));
+        drawRoll(panel_, rowAt(50, 222).rest, view_, plugin_.exchange.meter, playhead_, parameters_.on(Param::loop));
+        drawMessage(rowAt(278, 24));
+        drawOptions(rowAt(330, 28));
+        drawActions(rowAt(374, 32));
+        panel_.finish();
+    }
+
+    void drawHeader(Row row) {
+        panel_.write(row.take(84), "Descant", theme::text, 21, ALIGN_LEFT);
+        const auto& tasks = specOf(Param::task).choices;
+        for (size_t task = 0; task < tasks.size(); ++task)
+            panel_.button({row.take(std::round(panel_.widthOf(tasks[task])) + 24, 3), [=] { edit(Param::task, task); }}, tasks[task],
+                          task == static_cast<size_t>(parameters_.task()) ? Look::chosen : Look::plain);
+
+        const bool open = view_.connection == Connection::open, stuck = *adviceFor(view_.connection);
+        const std::string state = open ? "Connected" : stuck ? "No bridge" : "Starting…";
+        panel_.write(row.rest, state, theme::quiet, 13, ALIGN_RIGHT);
+        panel_.fill({row.rest.right() - panel_.widthOf(state, 13) - 14, row.rest.y + 10, 8, 8},
+                    open ? theme::good : stuck ? theme::bad : theme::accent, 4);
+    }
+
+    // Under the roll: what there is to say, and the switches.
+    void drawMessage(Row row) {
+        const Box box = row.take(row.rest.width - 4 * 63 - kGap + 3);
+        const bool troubled = !view_.problem.empty();
+        const std::string words = troubled ? view_.problem : !notice_.empty() ? notice_ : adviceFor(view_.connection);
+        fontSize(13);
+        fillColor(troubled ? theme::bad : theme::quiet);
+        textAlign(ALIGN_LEFT | ALIGN_TOP);
+        scissor(box.x, box.y, box.width, 34);
+        if (!words.empty()) textBox(box.x, box.y + 4, box.width, words.c_str());
+        resetScissor();
+
+        panel_.button({row.take(60, 3), when(!view_.capture.empty(), [this] { session_.clearCapture(); })}, "Clear");
+        for (const Param param : {Param::capture, Param::thru, Param::loop})
+            panel_.button({row.take(60, 3), [=] { edit(param, !parameters_.on(param)); }}, specOf(param).name,
+                          parameters_.on(param) ? Look::chosen : Look::plain);
+    }
+
+    // Only those that the task uses.
+    void drawOptions(Row row) {
+        const Task task = parameters_.task();
+        if (usedBy(task, Param::part)) drawMenu(row.take(88), Param::part);
+        for (const Param param : {Param::from, Param::bars})
+            if (usedBy(task, param)) drawStepper(row.take(84), param);
+        drawMenu(row.take(100), Param::key);
+        for (const Param param : {Param::amount, Param::creativity})
+            if (usedBy(task, param)) drawSlider(row.take(110), param);
+        if (!view_.styles.empty() || !view_.style.empty()) drawStyles(row.take(96));
+        if (takesChords(task)) drawChords(row.rest);
+    }
+
+    void drawActions(Row row) {
+        if (view_.writing)
+            panel_.button({row.take(120), [this] { session_.cancel(); }}, "Cancel", Look::chosen);
+        else
+            panel_.button({row.take(120), [this] { session_.go(); }}, "Go", Look::primary);
+        const bool ready = view_.take && !view_.writing;
+        panel_.button({row.take(32, 3), when(ready && view_.takeNumber > 1, [this] { session_.previousTake(); })}, "◂");
+        panel_.button({row.take(92), when(ready, [this] { session_.nextTake(); })}, "Next take");
+
+        const std::string count = "Take " + std::to_string(view_.takeNumber) + " of " + std::to_string(view_.takeCount);
+        const std::string busy = view_.connection == Connection::open ? "Writing…" : "Waiting for the bridge…";
+        panel_.write(row.take(row.rest.width - 2 * (96 + kGap)).inset(4), view_.writing ? busy : ready ? count : "",
+                     theme::quiet, 13, ALIGN_LEFT);
+
+        panel_.button({row.take(96), when(ready, [this] { save(); })}, "Save MIDI");
+        Control handle{row.rest, when(ready, [this] { toDrag_ = save(); }), when(ready, [this] { dragOut(); })};
+        handle.release = [this] {
+            if (drag_) drag_->drop();
+        };
+        panel_.button(handle, "Drag MIDI");
+    }
+
+    void drawLabel(Box control, const char* name) {
+        panel_.write({control.x + 1, control.y - 18, control.width, 16}, name, theme::quiet, 12, ALIGN_LEFT);
+    }
+
+    void drawMenu(Box box, Param param) {
+        drawLabel(box, specOf(param).name);
+        panel_.menu(box, specOf(param).choices, parameters_.whole(param), [=](size_t choice) { edit(param, choice); });
+    }
+
+    void drawStyles(Box box) {
+        std::vector<std::string> names{"None"};
+        names.insert(names.end(), view_.styles.begin(), view_.styles.end());
+        size_t chosen = view_.style.empty() ? 0 : std::find(names.begin(), names.end(), view_.style) - names.begin();
+        if (chosen == names.size()) names.push_back(view_.style);  // from a bridge that had more
+        drawLabel(box, "Style");
+        panel_.menu(box, names, chosen, [=](size_t choice) { session_.setStyle(choice ? names[choice] : ""); });
+    }
+
+    void drawStepper(Box box, Param param) {
+        const auto step = [=](int steps) { edit(param, parameters_.get(param) + steps); };
+        drawLabel(box, specOf(param).name);
+        panel_.fill(box, theme::control);
+        panel_.write(box, std::to_string(parameters_.whole(param)));
+        panel_.add({box, {}, {}, {}, step});
+        panel_.button({{box.x, box.y, 26, box.height}, [=] { step(-1); }, {}, {}, step}, "−");
+        panel_.button({{box.right() - 26, box.y, 26, box.height}, [=] { step(1); }, {}, {}, step}, "+");
+    }
+
+    void drawSlider(Box box, Param param) {
+        const float value = parameters_.get(param);
+        const Action follow = [=] { set(param, std::round(panel_.shareOf(box) * 100) / 100); };
+        const Action grab = [=] {
+            editParameter(static_cast<uint32_t>(param), true);
+            follow();
+        };
+        drawLabel(box, specOf(param).name);
+        panel_.fill(box, theme::control);
+        panel_.fill({box.x, box.y, box.width * value, box.height}, faded(theme::captured, 0.55f));
+        panel_.write(box, std::to_string(std::lround(value * 100)) + " %");
+        panel_.add({box, grab, follow, [=] { editParameter(static_cast<uint32_t>(param), false); },
+                    [=](int steps) { edit(param, parameters_.get(param) + steps * 0.05f); }});
+    }
+
+    void drawChords(Box box) {
+        drawLabel(box, "Chords");
+        panel_.fill(box, typing_ ? theme::accent : theme::control);
+        panel_.fill(box.inset(1, 1), theme::well, 4);
+        const bool blank = view_.chords.empty() && !typing_;
+        const std::string shown = blank ? "Any, or type Am F C G" : view_.chords + (typing_ ? "|" : "");
+        panel_.write(box.inset(9), shown, blank ? faded(theme::quiet, 0.7f) : theme::text, 14,
+                     typing_ && panel_.widthOf(shown) > box.width - 18 ? ALIGN_RIGHT : ALIGN_LEFT);
+        panel_.add({box, [this] {
+                        typing_ = true;
+                        getWindow().focus();
+                    }});
+    }
+
+    static Action when(bool possible, Action action) { return possible ? action : nullptr; }
+
+    // The plugin gets it at once: a host passes it on only with the next block of audio, which may be after Go.
+    void set(Param param, float value) {
+        parameters_.set(param, value);
+        setParameterValue(static_cast<uint32_t>(param), parameters_.get(param));
+    }
+
+    void edit(Param param, float value) {
+        editParameter(static_cast<uint32_t>(param), true);
+        set(param, value);
+        editParameter(static_cast<uint32_t>(param), false);
+    }
+
+    void setChords(const std::string& chords) { session_.setChords(view_.chords = chords); }
+
+    // A dragged file goes here too: some DAWs go on reading it where it lies.
+    std::optional<std::filesystem::path> save() {
+        if (!view_.take) return std::nullopt;
+        try {
+            const auto path = saveMidi(*view_.take, homeFolder() / "Music" / "Descant");
+            notice_ = "Saved as " + path.lexically_relative(homeFolder()).u8string();
+            return path;
+        } catch (const std::runtime_error& error) {
+            view_.problem = error.what();
+            return std::nullopt;
+        }
+    }
+
+    void dragOut() {
+        if (const auto path = std::exchange(toDrag_, std::nullopt)) drag_ = beginDrag(getWindow().getNativeWindowHandle(), *path);
+    }
+
+    float zoom() const { return getWidth() / kWidth; }
+
+    bool onMouse(const MouseEvent& event) override {
+        if (event.button != 1) return false;
+        if (event.press) {
+            typing_ = false;
+            notice_.clear();
+            panel_.release();  // the system keeps the release that ends a drag
+            panel_.move(event.pos.getX() / zoom(), event.pos.getY() / zoom());
+            panel_.press();
+        } else {
+            panel_.release();
+        }
+        repaint();
+        return true;
+    }
+
+    bool onMotion(const MotionEvent& event) override {
+        panel_.move(event.pos.getX() / zoom(), event.pos.getY() / zoom());
+        repaint();
+        return true;
+    }
+
+    bool onScroll(const ScrollEvent& event) override {
+        scrolled_ += event.delta.getY();  // a trackpad sends fractions of a step
+        if (const int steps = static_cast<int>(scrolled_)) {
+            scrolled_ -= steps;
+            panel_.scroll(steps);
+            repaint();
+        }
+        return true;
+    }
+
+    // Keys are the host's unless the chords are being typed.
+    bool onKeyboard(const KeyboardEvent& event) override {
+        if (!typing_ || !event.press) return typing_;
+        if (event.key == kKeyBackspace) setChords(withoutLastCharacter(view_.chords));
+        if (event.key == kKeyDelete) setChords("");
+        if (event.key == kEnter) session_.go();
+        typing_ = event.key != kEnter && event.key != kKeyEscape;
+        repaint();
+        return true;
+    }
+
+    bool onCharacterInput(const CharacterInputEvent& event) override {
+        const bool printable = event.character >= ' ' && event.character != kKeyDelete;
+        if (typing_ && printable && view_.chords.size() < kLongestChords) setChords(view_.chords + event.string);
+        return typing_;
+    }
+
+    static std::string withoutLastCharacter(const std::string& utf8) {
+        size_t size = utf8.size();
+        while (size > 0 && (utf8[--size] & 0xC0) == 0x80) continue;
+        return utf8.substr(0, size);
+    }
+
+    Instance& plugin_ = *static_cast<Instance*>(static_cast<DISTRHO::Plugin*>(getPluginInstancePointer()));
+    Session& session_ = plugin_.session;
+    Parameters& parameters_ = plugin_.exchange.parameters;
+    Panel panel_{*this};
+    View view_;
+    unsigned revision_ = 0;
+    double playhead_ = 0, scrolled_ = 0;
+    bool typing_ = false;
+    std::string notice_;
+    std::optional<std::filesystem::path> toDrag_;
+    std::unique_ptr<FileDrag> drag_;
+};
+
+}  // namespace
+}  // namespace descant
+
+DISTRHO::UI* DISTRHO::createUI() { return new descant::DescantWindow(); }
