@@ -12,9 +12,10 @@ const LIBRARIES = {
   "preact/hooks": "preact-hooks",
   "preact/jsx-runtime": "preact-jsx",
   "@preact/signals": "preact-signals",
+  "idb-keyval": "idb-keyval",
   spessasynth_lib: "spessasynth",
 };
-const LICENSED = ["preact", "@preact/signals", "spessasynth_lib", "stb-vorbis"];
+const LICENSED = ["preact", "@preact/signals", "idb-keyval", "spessasynth_lib", "stb-vorbis"];
 
 const common = {
   absWorkingDir: process.cwd(),
@@ -40,7 +41,6 @@ await build({
   ...common,
   outdir,
   entryPoints: { main: "src/main.tsx", worker: "src/engine/worker.ts", offline: "src/engine/offline.ts" },
-  loader: { ".py": "text" },
   plugins: [apart],
 });
 await build({
@@ -54,7 +54,7 @@ await cp(
   `${outdir}/libraries/spessasynth-processor.js`,
 );
 for (const name of LICENSED) {
-  const licence = (await readdir(`node_modules/${name}`)).find((file) => file.startsWith("LICENSE"));
+  const licence = (await readdir(`node_modules/${name}`)).find((file) => /^LICEN[CS]E/.test(file));
   await cp(
     `node_modules/${name}/${licence}`,
     `${outdir}/libraries/${name.replace(/^@/, "").replace("/", "-")}.LICENSE.txt`,

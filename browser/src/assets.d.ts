@@ -1,5 +1,1 @@
 declare module "*.css";
-declare module "*.py" {
-  const source: string;
-  export default source;
-}

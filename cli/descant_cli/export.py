@@ -1,27 +1,58 @@
-"""`descant export`: a checkpoint to a weights file."""
+"""`descant export`: a checkpoint to a weights file, or any weights to ONNX."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from descant import DescantError
+from descant.files import check_writable, write_whole
+from descant.model.weights import DEFAULT_MODEL, find_weights
 from descant_cli import outputs, text
 from descant_cli.progress import ProgressBar
 from descant_exporters.npz import export_npz
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("checkpoint", type=Path, metavar="CHECKPOINT.npz")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.npz", help="the file to write")
-    parser.add_argument("--held-out", type=Path, required=True, metavar="SHARD.xz", help="songs to check it on")
+    source = f"a trainer's checkpoint; with --onnx also a weights file or a shipped name (default: {DEFAULT_MODEL})"
+    parser.add_argument("checkpoint", nargs="?", metavar="CHECKPOINT.npz", help=source)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="the file to write")
+    parser.add_argument("--onnx", action="store_true", help="write an ONNX graph (implied by -o OUT.onnx)")
+    parser.add_argument("--held-out", type=Path, metavar="SHARD.xz", help="songs to check a weights file on")
     parser.add_argument("--data", default="not stated", metavar="TEXT", help="what it was trained on")
 
 
+def require_onnx() -> None:
+    if not all(map(find_spec, ("onnx", "onnxruntime"))):
+        raise DescantError('this needs the ONNX extra; in your Descant checkout, run: pip install ".[onnx]"')
+
+
 def run(arguments: Namespace) -> None:
-    outputs.refuse_overwriting(arguments.output, arguments.checkpoint)
+    if arguments.onnx or arguments.output.suffix.lower() == ".onnx":
+        _to_onnx(arguments.checkpoint or DEFAULT_MODEL, arguments.output)
+    elif arguments.checkpoint and arguments.held_out:
+        _to_weights(Path(arguments.checkpoint), arguments.output, arguments.held_out, arguments.data)
+    else:
+        raise DescantError("a weights file needs a checkpoint, and songs to check it on (--held-out); or use --onnx")
+
+
+def _to_onnx(model: str, output: Path) -> None:
+    require_onnx()
+    from descant_exporters.onnx.export import checked_graph
+
+    outputs.refuse_overwriting(output, find_weights(model))
+    check_writable(output)
+    graph, difference = checked_graph(model)
+    write_whole({output: graph})
+    print(f"wrote {output} ({len(graph) / 1e6:.1f} MB); its logits are within {difference:.0e} of NumPy's")
+
+
+def _to_weights(checkpoint: Path, output: Path, held_out: Path, data: str) -> None:
+    outputs.refuse_overwriting(output, checkpoint)
     with ProgressBar() as bar:
-        header = export_npz(arguments.checkpoint, arguments.output, arguments.held_out, arguments.data, bar.show)
-    print(_report(arguments.output, header))
+        header = export_npz(checkpoint, output, held_out, data, bar.show)
+    print(_report(output, header))
 
 
 def _report(path: Path, header: Mapping[str, Any]) -> str:

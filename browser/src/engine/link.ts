@@ -1,7 +1,10 @@
 /** The page's one way to Descant: through the bridge if `descant serve` served the page, else through a worker. */
 import { signal, type ReadonlySignal } from "@preact/signals";
-import type { EngineChoice, Listener, ProtocolEvent, ProtocolRequest, Status, Transport } from "./messages";
+import { recallChoice, rememberChoice } from "./choice";
+import type { EngineChoice, Listener, ProtocolEvent, ProtocolRequest, Site, Status, Transport } from "./messages";
+import { failedToLoad } from "./messages";
 import { connectToBridge } from "./socket";
+import { startWorker } from "./tab";
 
 export type { EngineChoice, ProtocolEvent, ProtocolRequest, Status };
 
@@ -38,7 +41,7 @@ export function openLink(): Link {
   const status = signal<Status>({ state: "loading", progress: 0, engine: null, message: "" });
   const bridge = signal(false);
   const daws = signal<readonly string[]>([]);
-  const choice = signal<EngineChoice>("auto");
+  const choice = signal(recallChoice());
   const pending = new Map<number, (event: ProtocolEvent) => void>();
   const unsent = new Map<number, ProtocolRequest>();
   let transport: Transport | undefined;
@@ -66,10 +69,12 @@ export function openLink(): Link {
     },
   };
 
-  void fetch("site.json").then(() => {
-    bridge.value = true;
-    transport = connectToBridge(listener);
-  });
+  async function connect() {
+    const site = (await (await fetch(`site.json${location.search}`)).json()) as Site;
+    bridge.value = site.bridge;
+    transport = site.bridge ? connectToBridge(listener) : startWorker(site, choice.peek(), listener);
+  }
+  connect().catch((error) => listener.onStatus(failedToLoad(error)));
 
   return {
     status,
@@ -78,6 +83,8 @@ export function openLink(): Link {
     choice,
     choose(next) {
       choice.value = next;
+      transport?.choose?.(next);
+      rememberChoice(next);
     },
     request: (request, { onEvent, signal } = {}) =>
       new Promise((resolve, reject) => {

@@ -27,12 +27,42 @@ export interface Status {
   message: string;
 }
 
-/** Besides requests, the bridge and the worker both take `cancel`; the worker also takes `engine`. */
+export function failedToLoad(error: unknown): Status {
+  const message = `Descant could not load (${causeOf(error)}). Check the connection, and reload the page in a recent browser.`;
+  return { state: "offline", progress: 0, engine: null, message };
+}
+
+/** The last line, which in a Python traceback is the one that matters. */
+export function causeOf(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).trim().split("\n").at(-1) ?? "";
+}
+
+/** Besides requests, the bridge and the worker both take `cancel`. */
 export interface Transport {
   send(message: ProtocolRequest): void;
+  choose?(choice: EngineChoice): void;
 }
 
 export interface Listener {
   onEvent(event: ProtocolEvent): void;
   onStatus(status: Status): void;
 }
+
+/** site.json, which `descant site` writes. A bridge serves one that says only `bridge: true`. */
+export interface Site {
+  bridge: boolean;
+  model: string;
+  runtime: Record<RuntimeFile, { url: string; bytes: number }>;
+}
+
+export type RuntimeFile =
+  | `${"pyodide" | "python" | "wasm" | "webgpu"}.js`
+  | `${"python" | "wasm" | "webgpu"}.wasm`
+  | `${"stdlib" | "libraries" | "descant"}.zip`
+  | "lock.json"
+  | "weights.npz"
+  | "graph.onnx";
+
+/** Requests and events travel as JSON text, as they do to and from a bridge. The first message holds the site. */
+export type ToWorker = string | { site?: Site; choice: EngineChoice };
+export type FromWorker = string | Status;

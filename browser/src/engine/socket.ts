@@ -6,6 +6,7 @@ const LOST = "The bridge is not running. Start `descant serve` again; this page 
 
 export function connectToBridge(listener: Listener): Transport {
   const url = new URL(".", location.href);
+  url.search = location.search; // the token of a bridge that other computers may reach
   url.protocol = url.protocol.replace("http", "ws");
   let socket: WebSocket;
 

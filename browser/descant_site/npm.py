@@ -1,0 +1,49 @@
+"""Fetches from the npm registry as npm itself would, by the user's settings, with no need of Node."""
+
+import os
+import re
+import ssl
+from http.client import HTTPException
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
+
+from descant import DescantError
+
+_REGISTRY = "https://registry.npmjs.org/"
+_PREFIX = "npm_config_"
+_TIMEOUT = 60  # seconds of silence
+
+
+def npm_tarball(name: str, version: str) -> bytes:
+    settings = _settings()
+    url = f"{(settings.get('registry') or _REGISTRY).rstrip('/')}/{name}/-/{name}-{version}.tgz"
+    proxy = settings.get("https-proxy") or settings.get("proxy")
+    try:
+        request = Request(url)
+        for setting, scheme in (("_auth", "Basic"), ("_authToken", "Bearer")):
+            for key, secret in settings.items():
+                scope, _, field = key.rpartition(":")
+                if field == setting and scope and url.partition(":")[2].startswith(f"{scope.rstrip('/')}/"):
+                    request.add_unredirected_header("Authorization", f"{scheme} {secret}")
+        opener = build_opener(
+            ProxyHandler({"http": proxy, "https": proxy} if proxy else None),
+            HTTPSHandler(context=ssl.create_default_context(cafile=settings.get("cafile"))),
+        )
+        with opener.open(request, timeout=_TIMEOUT) as response:
+            return bytes(response.read())
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", error)
+        raise DescantError(f"{urlsplit(url).hostname}: {cause} (check the connection and npm's settings)") from None
+
+
+def _settings() -> dict[str, str]:
+    """The user's .npmrc, then this folder's, then the environment."""
+    names = (name for name in os.environ if name.lower().startswith(_PREFIX))
+    overrides = {name[len(_PREFIX) :].lower().replace("_", "-"): os.environ[name] for name in names}
+    settings = {}
+    for path in (Path(overrides.get("userconfig", Path.home() / ".npmrc")), Path(".npmrc")):
+        text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+        for key, value in re.findall(r"^[ \t]*([^#;=\s]+)[ \t]*=(.*)", text, re.MULTILINE):
+            settings[key] = os.path.expandvars(re.split(r"\s[#;]", value)[0].strip().strip("\"'"))
+    return {key: value for key, value in (settings | overrides).items() if value not in ("", "null", "false")}

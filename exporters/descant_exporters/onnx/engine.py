@@ -1,0 +1,49 @@
+"""The transformer on onnxruntime."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from onnxruntime import InferenceSession, SessionOptions
+
+from descant.arrays import Floats
+from descant.model.cache import Cache
+from descant.model.network import Network
+from descant.model.stream import Step
+from descant.model.weights import HEAD_SIZE
+from descant_exporters.onnx.blocks import Block, blocks
+from descant_exporters.onnx.graph import to_onnx
+
+_STEP_INPUTS = ("steps", "sees_slots", "sees_steps", "wanted")  # the other inputs are the cache
+
+
+def open_session(graph: bytes) -> InferenceSession:
+    options = SessionOptions()
+    options.intra_op_num_threads = 1  # a note is too little work to share, and waiting threads spin
+    return InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@lru_cache(maxsize=3)
+def _session_for(network: Network) -> InferenceSession:
+    return open_session(to_onnx(network.weights))
+
+
+class OnnxEngine:
+    """Does what core's `Engine` does. Without a `session`, it runs the graph that the network's weights export to."""
+
+    def __init__(self, network: Network, lanes: int = 1, session: InferenceSession | None = None) -> None:
+        self.cache = Cache(lanes)
+        self._session = session or _session_for(network)
+        self._names = [value.name for value in self._session.get_inputs() if value.name not in _STEP_INPUTS]
+        self._rows = np.zeros((len(self._names), self.cache.capacity, HEAD_SIZE), np.float32)
+
+    def run(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Floats:
+        return np.concatenate([self._run_block(block) for block in blocks(self.cache, steps, lanes, wanted)])
+
+    def _run_block(self, block: Block) -> Floats:
+        if block.kept is not None:
+            self._rows[:, : len(block.kept)] = self._rows.take(block.kept, 1)
+        feeds = dict(zip(self._names, self._rows[:, block.first : block.last], strict=True))
+        states, fresh = self._session.run(None, feeds | {name: getattr(block, name) for name in _STEP_INPUTS})
+        self._rows[:, block.slot : block.slot + len(block.steps)] = fresh
+        return np.asarray(states[: block.answers])

@@ -1,0 +1,117 @@
+"""The transformer as an ONNX graph: steps and the cache in; states and the cache's new rows out. See docs/site.md.
+
+The cache has an input for each layer and key head, a row for each slot. A host can then pass any stretch of its own
+buffers, and the graph never copies, joins or transposes them. Every operator is one that WebGPU has.
+"""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from descant.model.engine import FIRST_ROWS, STEP_PERIODS, TIME_PERIODS
+from descant.model.fields import STEP_FIELDS, STREAM_VERSION
+from descant.model.weights import HEAD_SIZE, KV_HEADS, Weights
+from descant_exporters.onnx.builder import Builder
+
+GRAPH_VERSION = 1
+_IR_VERSION, _OPSET = 10, 18  # ONNX Runtime Web refuses the newest
+_FIELDS = len(STEP_FIELDS)
+_EPSILON, _SCORE_SCALE = np.float32(1e-6), 0.25
+_LAST_AXIS = np.array([-1], np.int64)
+_FLOAT, _INT32 = TensorProto.FLOAT, TensorProto.INT32
+
+
+def to_onnx(weights: Weights) -> bytes:
+    opsets = [helper.make_opsetid("", _OPSET)]
+    graph = _Transformer(weights).op.graph("descant")
+    model = helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=opsets, producer_name="descant")
+    about = {"graph_version": GRAPH_VERSION, "stream_version": STREAM_VERSION, "weights_id": weights.header.get("id")}
+    helper.set_model_props(model, {"descant": json.dumps(about)})
+    return bytes(model.SerializeToString())
+
+
+class _Transformer:
+    def __init__(self, weights: Weights) -> None:
+        self.op = op = Builder()
+        self._weights, self._heads = weights, weights.width // HEAD_SIZE
+        self._fresh: list[str] = []
+        steps = op.input("steps", _INT32, "steps", _FIELDS + 3)
+        masks = [op.input(f"sees_{name}", _FLOAT, "steps", 1, name) for name in ("slots", "steps")]
+        wanted = op.input("wanted", _INT32, "wanted")
+
+        fields, clocks = op.split(steps, [_FIELDS, 3], 1)
+        rows = op("Gather", self._matrix("embed"), op("Add", fields, FIRST_ROWS.astype(np.int32)))
+        x = op("ReduceSum", rows, np.array([1], np.int64), keepdims=0)
+        rotation = self._rotation(clocks)
+        for layer in range(weights.layers):
+            queries, keys, values = self._project(x, layer, *rotation)
+            if layer == weights.layers - 1:  # the other steps were only needed for the cache
+                x = op("Gather", x, wanted)
+                masks, queries = ([op("Gather", value, wanted) for value in some] for some in (masks, queries))
+            heard = [self._attend(layer, *head, masks) for head in enumerate(zip(queries, keys, values, strict=True))]
+            x = op("Add", x, op("MatMul", op("Concat", *heard, axis=1), self._matrix(f"out{layer}")))
+            hidden = op("Relu", op("MatMul", self._normal(x), self._matrix(f"up{layer}")))
+            x = op("Add", x, op("MatMul", op("Mul", hidden, hidden), self._matrix(f"down{layer}")))
+
+        op.output("states", self._normal(x), "wanted", weights.width)
+        fresh = op.reshape(op("Concat", *self._fresh, axis=0), len(self._fresh), -1, HEAD_SIZE)
+        op.output("new_cache", fresh, len(self._fresh), "steps", HEAD_SIZE)
+
+    def _matrix(self, name: str) -> str:
+        """Kept as stored, to keep the file small. The runtime turns it into float32 once, as it loads."""
+        op, tensors = self.op, self._weights.tensors
+        values = op("Cast", op.constant(tensors[name], name), to=_FLOAT)
+        scale = tensors.get(f"{name}.scale")
+        return values if scale is None else op("Mul", values, op.constant(scale.astype(np.float32), f"{name}.scale"))
+
+    def _normal(self, x: str) -> str:
+        op = self.op
+        mean_square = op("ReduceMean", op("Mul", x, x), _LAST_AXIS)
+        return op("Div", x, op("Sqrt", op("Add", mean_square, _EPSILON)))
+
+    def _rotation(self, clocks: str) -> tuple[str, str]:
+        """The cosine and sine for each channel of the query and key heads: (steps, heads, size)."""
+        op, timed, counted = self.op, 2 * len(TIME_PERIODS), 2 * len(STEP_PERIODS)
+        periods = np.r_[TIME_PERIODS.repeat(2), STEP_PERIODS.repeat(2), np.ones(HEAD_SIZE - timed - counted)]
+        periods = periods.astype(np.float32)  # a whole number of turns of 1 leaves the last channels still
+        sources = np.full((2, HEAD_SIZE), 2, np.int32)
+        sources[:, :timed] = [[0], [1]]  # queries turn with the first time, keys with the second
+        counts = op("Gather", op("Cast", clocks, to=_FLOAT), sources, axis=1)
+        # Whole turns go first, exactly, so that a late bar is as precise as an early one.
+        rest = op("Sub", counts, op("Mul", op("Round", op("Div", counts, periods)), periods))
+        angles = op("Mul", rest, 2 * np.pi / periods)
+        by_head = np.array([0] * self._heads + [1] * KV_HEADS, np.int32)
+        lengths = np.array([[_SCORE_SCALE], [1]], np.float32)  # scaling the queries here scales every score
+        cosines, sines = (
+            op("Gather", op("Mul", op(wave, angles), lengths), by_head, axis=1) for wave in ("Cos", "Sin")
+        )
+        return cosines, sines
+
+    def _project(self, x: str, layer: int, cosines: str, sines: str) -> tuple[list[str], list[str], list[str]]:
+        """For each key head: its queries (steps, group, size), its keys and its values (steps, size)."""
+        op, turning = self.op, self._heads + KV_HEADS
+        qkv = op("MatMul", self._normal(x), self._matrix(f"qkv{layer}"))
+        qk, *values = op.split(qkv, [turning * HEAD_SIZE, *[HEAD_SIZE] * KV_HEADS], 1)
+        qk = self._normal(op.reshape(qk, 0, turning, HEAD_SIZE))
+        quarter_turn = np.kron(np.eye(HEAD_SIZE // 2), [[0, 1], [-1, 0]]).astype(np.float32)
+        qk = op("Add", op("Mul", qk, cosines), op("Mul", op("MatMul", qk, quarter_turn), sines))
+        heads = op.split(qk, [self._heads // KV_HEADS] * KV_HEADS + [1] * KV_HEADS, 1)
+        return heads[:KV_HEADS], [op.reshape(keys, 0, HEAD_SIZE) for keys in heads[KV_HEADS:]], values
+
+    def _attend(self, layer: int, head: int, qkv: tuple[str, str, str], masks: Sequence[str]) -> str:
+        """What one key head's queries hear from the cache and the new steps: (steps, group × size)."""
+        op, (queries, keys, values) = self.op, qkv
+        old_keys = op.input(f"keys_{layer}_{head}", _FLOAT, "slots", HEAD_SIZE)
+        old_values = op.input(f"values_{layer}_{head}", _FLOAT, "slots", HEAD_SIZE)
+        self._fresh += [keys, values]
+
+        heard, totals = [], []
+        for some_keys, some_values, mask in zip((old_keys, keys), (old_values, values), masks, strict=True):
+            scores = op("MatMul", queries, op("Transpose", some_keys))  # the runtime fuses these two
+            # Queries and keys have a fixed length, so this cannot overflow.
+            shares = op("Mul", op("Exp", scores), mask)
+            heard.append(op("MatMul", shares, some_values))
+            totals.append(op("ReduceSum", shares, _LAST_AXIS))
+        return op.reshape(op("Div", op("Add", *heard), op("Add", *totals)), 0, -1)
