@@ -1,0 +1,69 @@
+/** Sends each track's notes to the built-in sounds, or to the chosen MIDI port in their place. */
+import { computed, signal } from "@preact/signals";
+import type { Track } from "../song/song";
+import { shown } from "../state/work";
+import { CONTROL, DRUM_CHANNEL, NOTE_OFF, NOTE_ON, PROGRAM } from "./messages";
+import { clock, loadSounds, sendToSynth } from "./synth";
+
+/** Ends a note at a time on the clock. */
+export type Release = (time?: number) => void;
+
+const MELODIC_CHANNELS = [...Array(16).keys()].filter((channel) => channel !== DRUM_CHANNEL);
+const PREVIEW_SECONDS = 0.25;
+
+export const outputPort = signal<MIDIOutput | null>(null);
+
+/** By track id. A track keeps its own channel if it can; past 15 melodic tracks, they share. */
+const channels = computed(() => {
+  const free = new Set(MELODIC_CHANNELS);
+  return new Map(
+    shown.value.tracks.map(({ id, drums, channel }, index) => {
+      if (drums) return [id, DRUM_CHANNEL];
+      const own = (channel ?? 0) - 1;
+      const given = free.has(own) ? own : ([...free][0] ?? MELODIC_CHANNELS[index % MELODIC_CHANNELS.length]!);
+      free.delete(given);
+      return [id, given];
+    }),
+  );
+});
+
+/** By channel, the built-in sound that it has now. */
+const programs = new Map<number, number>();
+
+export function readyOutput(): Promise<boolean> {
+  return outputPort.value ? Promise.resolve(true) : loadSounds();
+}
+
+/** Without a track, it is a drum. Without a time, it is now. */
+export function strike(track: Track | null, pitch: number, velocity: number, time = 0): Release {
+  const channel = track ? channelOf(track) : DRUM_CHANNEL;
+  const port = outputPort.peek();
+  const program = track?.program ?? 0;
+  // An instrument on a port keeps the sound that its owner chose.
+  if (!port && programs.get(channel) !== program && sendToSynth([PROGRAM | channel, program], time)) {
+    programs.set(channel, program);
+  }
+  send(port, [NOTE_ON | channel, pitch, velocity], time);
+  return (end = 0) => send(port, [NOTE_OFF | channel, pitch, 64], end);
+}
+
+export function control(track: Track, controller: number, value: number, time = 0): void {
+  send(outputPort.peek(), [CONTROL | channelOf(track), controller, value], time);
+}
+
+/** A short note, for the ear of someone who is editing. */
+export function preview(track: Track | undefined, pitch: number, velocity: number): void {
+  void readyOutput();
+  if (track) strike(track, pitch, velocity)(clock().currentTime + PREVIEW_SECONDS);
+}
+
+function channelOf(track: Track): number {
+  return channels.peek().get(track.id) ?? 0;
+}
+
+function send(port: MIDIOutput | null, message: number[], time: number): void {
+  if (!port) sendToSynth(message, time);
+  else if (port.state === "connected") {
+    port.send(message, performance.now() + Math.max(time - clock().currentTime, 0) * 1000);
+  }
+}

@@ -1,0 +1,82 @@
+import { paintMiniature } from "../roll/paint-notes";
+import { useCanvas } from "../roll/canvas";
+import { palette } from "../roll/palette";
+import { counted } from "../song/names";
+import { countNotes } from "../song/song";
+import type { Take } from "../song/take";
+import { playing, play, seek } from "../sound/player";
+import { chosen, discardTakes, keepTake, take, takes } from "../state/work";
+import { IconButton } from "./controls";
+import { Icon } from "./Icon";
+
+/** Shows a take and plays it from its first bar. While the song is playing, it just takes over. */
+export function audition(index: number): void {
+  if (index >= takes.value.length) return;
+  chosen.value = index;
+  if (playing.value) return;
+  seek((take.value ?? takes.value[0])?.span[0] ?? 0);
+  void play();
+}
+
+export function Takes() {
+  if (!takes.value.length) {
+    return (
+      <section class="takes empty" aria-label="Takes">
+        Takes appear here. Listen to each, then keep the one you like.
+      </section>
+    );
+  }
+  return (
+    <section class="takes" aria-label="Takes">
+      <ul>
+        <li>
+          <button
+            class="take without"
+            aria-pressed={!take.value}
+            title="Your song alone (0)"
+            onClick={() => audition(-1)}
+          >
+            Without
+          </button>
+        </li>
+        {takes.value.map((each, index) => (
+          <TakeCard key={index} take={each} index={index} />
+        ))}
+      </ul>
+      <div class="verdict">
+        <button class="primary" title="Keep this take (Shift+Enter)" disabled={!take.value} onClick={keepTake}>
+          <Icon name="check" /> Keep
+        </button>
+        <button onClick={() => discardTakes()}>Discard all</button>
+      </div>
+    </section>
+  );
+}
+
+function TakeCard({ take, index }: { take: Take; index: number }) {
+  const canvas = useCanvas(
+    (pen) =>
+      paintMiniature(
+        pen,
+        take.parts.map((part) => [palette.value.fresh, part.notes]),
+        take.span,
+      ),
+    [take],
+  );
+  return (
+    <li>
+      <button
+        class="take"
+        aria-pressed={chosen.value === index}
+        title={`Seed ${take.seed}`}
+        onClick={() => audition(index)}
+      >
+        <span>
+          <b>Take {index + 1}</b> <small>{counted(countNotes(take.parts), "note")}</small>
+        </span>
+        <canvas ref={canvas} />
+      </button>
+      <IconButton icon="close" label={`Discard take ${index + 1}`} onClick={() => discardTakes(index)} />
+    </li>
+  );
+}
