@@ -3,9 +3,15 @@ local json = dofile(arg[1])
 local folder = arg[2]
 local TICKS = 1920
 
-local file = io.open(folder .. "/given.json")
-given = json.decode(file:read("a"))
-file:close()
+local function read(name)
+  local file = io.open(folder .. "/" .. name)
+  if not file then return end
+  local value = json.decode(file:read("a"))
+  file:close()
+  return value
+end
+
+given = read("given.json")
 
 -- Hands a value to the test, which may be waiting for it.
 function report(name, value)
@@ -24,10 +30,13 @@ function wait_until(condition, what)
   end
 end
 
--- Waits for the test to call `tell(name)`.
+-- The value of the test's `tell(name, value)`, or nil so far.
+function told(name)
+  return read(name .. ".told")
+end
+
 function wait_for(name)
-  local path = folder .. "/" .. name .. ".told"
-  wait_until(function() return ARDOUR.LuaAPI.file_test(path, ARDOUR.LuaAPI.FileTest.Exists) end, name)
+  wait_until(function() return told(name) end, name)
 end
 
 function at_beat(beat)
@@ -89,14 +98,19 @@ local function in_beats(beats)
   return whole + ticks / TICKS
 end
 
--- A track's notes as [onset, duration, pitch, velocity], in beats from the start of the session.
+-- As [onset, duration, pitch, velocity], in beats from the start of the session.
+function notes_in(region)
+  local notes, origin = {}, (region:position():ticks() - region:start():ticks()) / TICKS
+  for note in ARDOUR.LuaAPI.note_list(region:to_midiregion():model()):iter() do
+    notes[#notes + 1] = { origin + in_beats(note:time()), in_beats(note:length()), note:note(), note:velocity() }
+  end
+  return notes
+end
+
 function notes_of(track)
   local notes = {}
   for region in track:playlist():region_list():iter() do
-    local origin = (region:position():ticks() - region:start():ticks()) / TICKS
-    for note in ARDOUR.LuaAPI.note_list(region:to_midiregion():model()):iter() do
-      notes[#notes + 1] = { origin + in_beats(note:time()), in_beats(note:length()), note:note(), note:velocity() }
-    end
+    for _, note in ipairs(notes_in(region)) do notes[#notes + 1] = note end
   end
   return notes
 end

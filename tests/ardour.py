@@ -92,9 +92,11 @@ class Ardour:
         assert path.exists(), f"the script never reported {name}:\n{self._why()}"
         return json.loads(path.read_bytes())
 
-    def tell(self, name):
-        """Ends the script's `wait_for(name)`."""
-        (self.folder / f"{name}.told").touch()
+    def tell(self, name, value=True):
+        """Ends the script's `wait_for(name)`; its `told(name)` gives the value."""
+        draft = self.folder / f"{name}.draft"
+        draft.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+        draft.rename(self.folder / f"{name}.told")
 
     def _why(self):
         logs = [self.folder / "ardour.log", *self.folder.glob("outcome.reported")]

@@ -44,7 +44,7 @@ def write_message(path: Path, message: Mapping[str, Any]) -> None:
 def compose_for_daw(task: str, clip: Clip, given: Mapping[str, Any], progress: Progress | None = None) -> Event:
     """The fields of a daw.put. `clip` is what daw.get gave: its first track is written, and the others are context."""
     bpm, meter = float(clip.bpm_at(0)), clip.meters[0]
-    usual = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
+    usual: dict[str, object] = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
     if task == "generate":
         usual |= {"bpm": min(max(bpm, 20), 400), "meter": meter}
     elif task != "fill" and not any(track.notes for track in clip.tracks[: None if task == "accompany" else 1]):

@@ -36,9 +36,9 @@ def get(song: Song, call: dict[str, Any]) -> dict[str, Any]:
     selected = _selection(song)
     bars = math.ceil(selected.beats / _bar(song) - _NEAR) + min(call.get("ahead") or 0, _MOST_BARS_AHEAD)
     tracks = [_heard(selected.track, [selected.clip], selected.origin, selected.beats)]
-    for track in song.tracks:
-        if track != selected.track and track.has_midi_input and not _is_muted(track):
-            clips = track.arrangement_clips if selected.scene is None else [track.clip_slots[selected.scene].clip]
+    for track in _midi_tracks(song):
+        if track != selected.track and not _is_muted(track):
+            clips = _arranged(track) if selected.scene is None else [_slots(track)[selected.scene].clip]
             playing = [clip for clip in clips if clip is not None and not clip.muted]
             context = _heard(track, playing, selected.origin, bars * _bar(song))
             if context["notes"]:
@@ -53,13 +53,12 @@ def put(song: Song, call: dict[str, Any]) -> dict[str, Any]:
     if call.get("selection", selected.token) != selected.token:
         raise ValueError("the selection changed meanwhile; try again")
     start = selected.origin + (call.get("at") or 0)
-    named = {track.name: track for track in [*song.tracks, selected.track] if track.has_midi_input}
-    pieces = [
-        (part, None if part.get("added") else named.get(part.get("name"), None if index else selected.track), notes)
-        for index, part in enumerate(call["clip"].get("tracks") or ())
-        for notes in [[_specification(*note) for note in part.get("notes") or ()]]
-        if notes
-    ]
+    named = {track.name: track for track in [*_midi_tracks(song), selected.track]}
+    pieces = []
+    for index, part in enumerate(call["clip"].get("tracks") or ()):
+        home = None if part.get("added") else named.get(part.get("name"), None if index else selected.track)
+        if part.get("notes"):
+            pieces.append((part, home, tuple(_specification(*note) for note in part["notes"])))
     if not pieces:
         raise ValueError("there are no notes to add")
 
@@ -72,7 +71,7 @@ def put(song: Song, call: dict[str, Any]) -> dict[str, Any]:
             # In the Session a new part goes beside the clip, and more of the same part below it.
             slot = _empty_slot(song, track, selected.scene or 0)
             slot.create_clip(beats)
-            slot.clip.add_new_notes(tuple(notes))
+            slot.clip.add_new_notes(notes)
             slot.clip.name, slot.clip.muted = str(call.get("name") or "Descant"), bool(part.get("muted"))
             if selected.scene is None:  # before 12.1.10 this is the only way into the Arrangement
                 track.duplicate_clip_to_arrangement(slot.clip, start)
@@ -81,6 +80,18 @@ def put(song: Song, call: dict[str, Any]) -> dict[str, Any]:
     finally:
         song.end_undo_step()
     return {"tracks": places}
+
+
+def _midi_tracks(song: Song) -> list[Track]:
+    return [track for track in song.tracks if track.has_midi_input]
+
+
+def _arranged(track: Track) -> list[Clip]:
+    return list(track.arrangement_clips)
+
+
+def _slots(track: Track) -> list[ClipSlot]:
+    return list(track.clip_slots)
 
 
 def _bar(song: Song) -> float:
@@ -94,13 +105,11 @@ def _is_muted(track: Track) -> bool:
 def _selection(song: Song) -> Selection:
     clip = song.view.detail_clip
     if clip is not None and clip.is_midi_clip:
-        for track in song.tracks:
-            if not track.has_midi_input:
-                continue
-            if clip in list(track.arrangement_clips):
+        for track in _midi_tracks(song):
+            if clip in _arranged(track):
                 origin = (clip.start_time + _NEAR) // _bar(song) * _bar(song)
                 return Selection(clip, track, None, origin, clip.end_time - origin)
-            for scene, slot in enumerate(track.clip_slots):
+            for scene, slot in enumerate(_slots(track)):
                 if slot.clip == clip:
                     return Selection(clip, track, scene, 0, clip.loop_end - clip.loop_start)
     raise ValueError("select one MIDI clip first")
@@ -135,21 +144,21 @@ def _specification(onset: float, duration: float, pitch: int, velocity: int) -> 
 
 
 def _find_room(song: Song, selected: Selection, home: Track | None, name: str, start: float, stop: float) -> Track:
-    """The part's own track if the clip fits there, or else the first of Descant's tracks for that part where it does."""
+    """The part's own track if the clip fits there, or else the first of Descant's for that part where it does."""
 
     def is_clear(track: Track) -> bool:
-        return all(min(clip.end_time, stop) - max(clip.start_time, start) < _NEAR for clip in track.arrangement_clips)
+        return all(min(clip.end_time, stop) - max(clip.start_time, start) < _NEAR for clip in _arranged(track))
 
     if home is not None and (selected.scene is not None or is_clear(home)):
         return home
     name = re.sub(r" \(Descant[ \d]*\)$", "", name if home is None else home.name)
-    named = {track.name: track for track in song.tracks if track.has_midi_input}
+    named = {track.name: track for track in _midi_tracks(song)}
     for number in count(1):
         wanted = f"{name} (Descant {number})" if number > 1 else f"{name} (Descant)"
         track = named.get(wanted)
         if track is None:
             break
-        fits = is_clear(track) if selected.scene is None else not track.clip_slots[selected.scene].has_clip
+        fits = is_clear(track) if selected.scene is None else not _slots(track)[selected.scene].has_clip
         if fits and not _is_muted(track):
             return track
     track = _new_track(song, home)
@@ -159,21 +168,21 @@ def _find_room(song: Song, selected: Selection, home: Track | None, name: str, s
 
 def _new_track(song: Song, like: Track | None) -> Track:
     """Only duplicating a track gives another the same instrument."""
+    before = list(song.tracks)
     if like is None:
         song.create_midi_track(-1)
-        return song.tracks[len(song.tracks) - 1]
-    before = list(song.tracks)
-    song.duplicate_track(before.index(like))
-    (copy,) = [track for track in song.tracks if track not in before]
-    for clip in list(copy.arrangement_clips):
-        copy.delete_clip(clip)
-    for slot in copy.clip_slots:
+    else:
+        song.duplicate_track(before.index(like))
+    (new,) = [track for track in _midi_tracks(song) if track not in before]
+    for clip in _arranged(new):
+        new.delete_clip(clip)
+    for slot in _slots(new):
         if slot.has_clip:
             slot.delete_clip()
-    return copy
+    return new
 
 
 def _empty_slot(song: Song, track: Track, scene: int) -> ClipSlot:
-    if all(slot.has_clip for slot in list(track.clip_slots)[scene:]):
+    if all(slot.has_clip for slot in _slots(track)[scene:]):
         song.create_scene(-1)
-    return next(slot for slot in list(track.clip_slots)[scene:] if not slot.has_clip)
+    return next(slot for slot in _slots(track)[scene:] if not slot.has_clip)

@@ -1,4 +1,4 @@
-"""As much of a websocket client (RFC 6455) as the bridge needs. Live has no such library, and nothing here may block."""
+"""As much of a websocket client (RFC 6455) as the bridge needs. Live has none, and nothing here may block."""
 
 from __future__ import annotations
 

@@ -85,9 +85,9 @@ local function instrument_for(piece)
 end
 
 local function new_track(piece)
-  local midi, stereo = ARDOUR.ChanCount(ARDOUR.DataType("midi"), 1), ARDOUR.ChanCount(ARDOUR.DataType("audio"), 2)
+  local midi = ARDOUR.ChanCount(ARDOUR.DataType("midi"), 1) -- the instrument adds its own outputs
   local has_null, no_group = pcall(ARDOUR.RouteGroup) -- Ardour 9 wants this where earlier ones want nil
-  return Session:new_midi_track(midi, stereo, true, instrument_for(piece), nil, has_null and no_group or nil,
+  return Session:new_midi_track(midi, midi, true, instrument_for(piece), nil, has_null and no_group or nil,
     1, piece.new_track, ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal, true, false):front()
 end
 
@@ -98,14 +98,17 @@ local function new_region(piece, selected)
   local start = selected.region:start():ticks() / TICKS
   local offset = start - (selected.start - piece.start)
   if not piece.redone or offset < 0 then
-    offset = math.ceil(math.max(region:midi_source(0):length():ticks() / TICKS, start + selected.stop - selected.start)) + 1
+    local recorded = region:source(0):length():ticks() / TICKS -- midi_source(0):length() crashes Ardour 7
+    offset = math.ceil(math.max(recorded, start + selected.stop - selected.start)) + 1
   end
 
   local model = region:model()
   local edit = model:new_note_diff_command("Descant: prepare notes")
   for note in ARDOUR.LuaAPI.note_list(model):iter() do edit:remove(note) end
   for _, note in ipairs(piece.notes) do
-    edit:add(ARDOUR.LuaAPI.new_noteptr(piece.channel - 1, as_beats(offset + note[1]), as_beats(note[2]), note[3], note[4]))
+    local onset, duration, pitch, velocity = table.unpack(note)
+    onset, duration = as_beats(offset + onset), as_beats(duration)
+    edit:add(ARDOUR.LuaAPI.new_noteptr(piece.channel - 1, onset, duration, pitch, velocity))
   end
   model:apply_diff_command_as_commit(Session, edit)
 
@@ -137,13 +140,14 @@ end
 function daw.ask(fields, values)
   local rows = {}
   for _, field in ipairs(fields) do
-    local row = { type = "entry", key = field.name, title = field.label, default = values[field.name] }
+    local row = { type = "entry", key = field.name, title = field.label, default = values[field.name], colspan = 2 }
     if field.choices then
       row.type, row.values = "dropdown", {}
       for _, choice in ipairs(field.choices) do row.values[choice] = choice end
     end
-    if field.heading then table.insert(rows, { type = "heading", title = field.heading, align = "left", colspan = 2 }) end
-    row.colspan = 2
+    if field.heading then
+      table.insert(rows, { type = "heading", title = field.heading, align = "left", colspan = 2 })
+    end
     table.insert(rows, row)
   end
   return LuaDialog.Dialog("Descant", rows):run()

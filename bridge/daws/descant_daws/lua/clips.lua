@@ -118,8 +118,8 @@ local function find_room(piece, name, tracks, taken)
   end
 end
 
--- Each piece that it hands to `daw.write` has notes, start, stop, name, channel and muted; either `track` or `new_track`
--- (a name); the `home` track of its part, if any; and `redone` if it stands in for the selected clip.
+-- Each piece for `daw.write` has notes, start, stop, name, channel and muted; either `track` or `new_track` (a name);
+-- the `home` track of its part, if any; and `redone` if it stands in for the selected clip.
 function clips.put(call)
   local selected, own, origin, token = selection()
   if call.selection and call.selection ~= token then refuse("the selection changed meanwhile; try again") end
@@ -143,7 +143,7 @@ function clips.put(call)
       redone = home == own and start == origin,
     }
     if #notes > 0 then
-      piece.track, piece.new_track = find_room(piece, home and home.name or tostring(part.name or "Part"), tracks, taken)
+      piece.track, piece.new_track = find_room(piece, tostring((home or part).name or "Part"), tracks, taken)
       taken[piece.new_track or piece.track.id] = true
       table.insert(pieces, piece)
       table.insert(places, piece.new_track or piece.track.name)

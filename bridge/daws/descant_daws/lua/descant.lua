@@ -1,5 +1,5 @@
--- What the entries in a DAW's script folder call. Lua has no sockets here, so messages travel as files: `descant request`
--- answers one, and `descant link` passes the bridge's calls to and fro.
+-- What the entries in a DAW's script folder call. Lua has no sockets here, so messages travel as files:
+-- `descant request` answers one, and `descant link` passes the bridge's calls to and fro.
 local folder, daw_file = ...
 
 local function use(name, ...) return assert(loadfile(folder .. "/" .. name))(...) end
@@ -79,7 +79,7 @@ end
 -- Asks what to write, and writes it. Without a `task` the dialog offers them all.
 function descant.ask(task)
   local selected, refusal = pcall(clips.get, {})
-  if not selected then return daw.tell(refusal) end
+  if not selected then return daw.tell(tostring(refusal)) end
 
   local _, saved = pcall(read, folder .. "/choices.json")
   local values, fields = type(saved) == "table" and saved.version == CHOICES_VERSION and saved or {}, {}
@@ -92,7 +92,8 @@ function descant.ask(task)
     if not answers then return end
     for name, value in pairs(answers) do values[name] = value end
     local written, outcome = pcall(write_music, task or values.task, values)
-    if not written or #outcome > 0 then daw.tell(written and table.concat(outcome, "\n") or outcome) end
+    local message = written and table.concat(outcome, "\n") or tostring(outcome)
+    if message ~= "" then daw.tell(message) end
   until written
   values.version, values.seed = CHOICES_VERSION, nil -- the same seed again would give the same notes again
   write(folder .. "/choices.json", values)

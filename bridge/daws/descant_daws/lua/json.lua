@@ -55,12 +55,13 @@ local function read_value(text, at)
   if empty then return items, empty end
   repeat
     count = count + 1
-    local key, mark = count, nil
+    local key = count
     if opening == "{" then
       key, after = read_value(text, after)
       after = assert(text:match("^%s*:()", after), "not JSON")
     end
     items[key], after = read_value(text, after)
+    local mark
     mark, after = text:match("^%s*([]},])()", after)
     assert(mark, "not JSON")
   until mark ~= ","

@@ -9,7 +9,8 @@ local function beat_at(seconds) return reaper.TimeMap2_timeToQN(PROJECT, seconds
 local function seconds_at(beat) return reaper.TimeMap2_QNToTime(PROJECT, beat) end
 
 local function is_muted(track)
-  return track ~= nil and (reaper.GetMediaTrackInfo_Value(track, "B_MUTE") ~= 0 or is_muted(reaper.GetParentTrack(track)))
+  if not track then return false end
+  return reaper.GetMediaTrackInfo_Value(track, "B_MUTE") ~= 0 or is_muted(reaper.GetParentTrack(track))
 end
 
 local function track_of(track)
@@ -18,15 +19,14 @@ local function track_of(track)
 end
 
 local function clip_of(item, take)
-  local start, length = reaper.GetMediaItemInfo_Value(item, "D_POSITION"), reaper.GetMediaItemInfo_Value(item, "D_LENGTH")
-  local in_silent_lane = reaper.GetMediaTrackInfo_Value(reaper.GetMediaItem_Track(item), "I_FREEMODE") == FIXED_LANES
-    and reaper.GetMediaItemInfo_Value(item, "C_LANEPLAYS") == 0
+  local function value(name) return reaper.GetMediaItemInfo_Value(item, name) end
+  local in_lanes = reaper.GetMediaTrackInfo_Value(reaper.GetMediaItem_Track(item), "I_FREEMODE") == FIXED_LANES
   return {
-    start = beat_at(start),
-    stop = beat_at(start + length),
-    muted = in_silent_lane or reaper.GetMediaItemInfo_Value(item, "B_MUTE") ~= 0,
+    start = beat_at(value("D_POSITION")),
+    stop = beat_at(value("D_POSITION") + value("D_LENGTH")),
+    muted = value("B_MUTE") ~= 0 or (in_lanes and value("C_LANEPLAYS") == 0),
     midi = take ~= nil and reaper.TakeIsMIDI(take),
-    looped = reaper.GetMediaItemInfo_Value(item, "B_LOOPSRC") ~= 0,
+    looped = value("B_LOOPSRC") ~= 0,
     take = take,
   }
 end
@@ -115,7 +115,8 @@ local function copy_controls(clip, take)
     for _, shift in ipairs(shifts) do
       local beat = reaper.MIDI_GetProjQNFromPPQPos(clip.take, tick) + shift
       if beat >= clip.start - 1e-6 and beat < clip.stop then
-        reaper.MIDI_InsertCC(take, false, muted, reaper.MIDI_GetPPQPosFromProjQN(take, beat), kind, channel, first, second)
+        local at = reaper.MIDI_GetPPQPosFromProjQN(take, beat)
+        reaper.MIDI_InsertCC(take, false, muted, at, kind, channel, first, second)
       end
     end
   end
