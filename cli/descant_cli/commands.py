@@ -12,6 +12,7 @@ from typing import Any
 import descant
 from descant import Clip, DescantError
 from descant.files import write_whole
+from descant.model.engine import Engine, EngineMaker
 from descant.options import WRITING, declared_for, parse_options
 from descant.writing.compose import compose
 from descant_cli import outputs, text
@@ -40,10 +41,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument("-o", "--output", type=Path, metavar="OUT.mid", help="default: a new name beside the clip")
         parser.add_argument("--split", action="store_true", help="write one file for each part")
         parser.add_argument("-q", "--quiet", action="store_true", help="print only the names of the files written")
+        parser.add_argument("--engine", choices=("numpy", "onnx"), default="numpy", help="what runs the model")
+        parser.add_argument("--daw", nargs="?", const="", metavar="NAME", help="use a connected DAW's selected clip")
+        parser.add_argument("--port", metavar="N", help="with --daw: the bridge's port (default: 7440)")
     else:
         parser.add_argument("--json", action="store_true", help="print JSON")
+    add_options(parser, command)
 
-    for name, (_, metavar, _, about, default, _) in declared_for(command).items():
+
+def add_options(parser: ArgumentParser, task: str) -> None:
+    for name, (_, metavar, _, about, default, _) in declared_for(task).items():
         flag = "--" + name.replace("_", "-")
         if metavar is None:
             parser.add_argument(flag, action="store_true", help=about)
@@ -59,6 +66,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _write(arguments: Namespace, given: dict[str, Any]) -> None:
+    if arguments.daw is not None:
+        from descant_cli import daw  # websockets would slow every other start
+
+        daw.write(arguments, given)
+        return
     task, source = arguments.command, getattr(arguments, "clip", None)
     if task != "generate" and not source:
         raise DescantError(f"name the clip, as in: descant {task} idea.mid")
@@ -67,7 +79,7 @@ def _write(arguments: Namespace, given: dict[str, Any]) -> None:
     clip = source and descant.load(source)
     outputs.check(arguments.output, source, task)
     with _about(source), ProgressBar() as bar:
-        takes = compose(task, clip, options, bar.show)
+        takes = compose(task, clip, options, bar.show, engine_named(arguments.engine))
     files = outputs.name_files(takes, arguments.output, source, task, arguments.split)
     write_whole({path: piece.to_bytes() for path, piece in files.items()})
 
@@ -79,6 +91,17 @@ def _write(arguments: Namespace, given: dict[str, Any]) -> None:
     for path, piece in files.items():
         print(text.plain(f"Wrote {path}: {text.counted(sum(len(track.new) for track in piece.tracks), 'new note')}"))
     print(f"To make the same again, add --seed {options.seed}")
+
+
+def engine_named(name: str) -> EngineMaker:
+    if name == "numpy":
+        return Engine
+    from descant_cli.export import require_onnx
+
+    require_onnx()
+    from descant_exporters.onnx.engine import OnnxEngine
+
+    return OnnxEngine
 
 
 def _inspect(arguments: Namespace, options: dict[str, Any]) -> None:

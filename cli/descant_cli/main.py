@@ -23,6 +23,8 @@ COMMANDS = {
     "score": ("commands", "measure how well the model predicts some files, and their musical statistics"),
     "serve": ("serve", "run the bridge to DAWs, the plugin and the page"),
     "install": ("install", "put the clip script into a DAW"),
+    "request": ("request", "answer one request from a DAW's clip script, through files"),
+    "link": ("link", "connect a DAW's clip script to the bridge, through files"),
     "site": ("site", "build the static site that runs Descant in a browser tab"),
     "export": ("export", "turn a trained checkpoint into a weights file"),
 }

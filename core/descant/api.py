@@ -9,7 +9,7 @@ from descant.music.grid import Grid
 from descant.music.summary import summarise
 from descant.options import parse_options
 from descant.writing.compose import Progress, compose
-from descant.writing.scoring import score_clips
+from descant.writing.scoring import scoring
 
 
 class _Edit(Protocol):
@@ -58,4 +58,11 @@ def inspect(clip: Clip, **options: Any) -> dict[str, Any]:
 
 def score(clips: Clip | Iterable[Clip], *, progress: Progress | None = None, **options: Any) -> dict[str, Any]:
     """How well the model predicts some clips, and their musical statistics. `progress` is told each clip's share."""
-    return score_clips([clips] if isinstance(clips, Clip) else clips, parse_options("score", options), progress)
+    work = scoring([clips] if isinstance(clips, Clip) else clips, parse_options("score", options))
+    try:
+        while True:
+            share = next(work)
+            if progress:
+                progress(share)
+    except StopIteration as finished:
+        return dict(finished.value)

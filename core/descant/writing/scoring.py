@@ -1,7 +1,7 @@
 """Scores finished music: the model's surprise at it, and its statistics."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -18,13 +18,13 @@ from descant.music.editing import with_roles
 from descant.music.grid import Grid
 from descant.music.summary import pitched_notes
 from descant.options import Options
-from descant.writing.compose import Progress
 from descant.writing.ruler import Ruler
 from descant.writing.take import HORIZON
 from descant.writing.view import is_effect, notes_by_bar, view_parts
 
 
-def score_clips(clips: Iterable[Clip], options: Options, progress: Progress | None) -> dict[str, Any]:
+def scoring(clips: Iterable[Clip], options: Options) -> Generator[float, None, dict[str, Any]]:
+    """Yields the share of the current clip that is done, and returns the scores."""
     network = load_network(options.model)
     nats, notes, figures = np.zeros(len(DRAWN_FIELDS)), 0, list[tuple[str, float, int]]()
     for clip in clips:
@@ -34,8 +34,7 @@ def score_clips(clips: Iterable[Clip], options: Options, progress: Progress | No
         for done, bars in enumerate(passages, 1):
             nats += surprise(network, encode(bars))
             notes += sum(len(bar.notes) for bar in bars)
-            if progress:
-                progress(done / len(passages))
+            yield done / len(passages)
         figures += _statistics(clip, ruler.grid)
     if not notes:
         raise DescantError("there are no notes to score")
