@@ -11,9 +11,9 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import quote
 
-import descant
 from descant import DescantError, values
 from descant.errors import blaming
+from descant.model.engine import Engine, EngineMaker
 from descant.model.weights import DEFAULT_MODEL, find_weights, shipped_models
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
@@ -23,6 +23,7 @@ from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
 from descant_cli import prompt
+from descant_cli.export import require_onnx
 from descant_cli.text import plain
 from descant_site import PAGE
 
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", default=DEFAULT_PORT, metavar="N", help=f"0 picks a free one (default: {DEFAULT_PORT})")
     add("--model", metavar="NAME|PATH", help="the model for requests that name none")
+    add("--engine", choices=("numpy", "onnx"), default="numpy", help="what runs the model (default: numpy)")
     add("--idle-exit", metavar="SECONDS", help="end once no client has been connected for this long")
 
     add = parser.add_argument_group("MIDI ports").add_argument
@@ -68,7 +70,8 @@ async def _serve(given: dict[str, Any]) -> None:
     read_field(given, "bpm", read_bpm), read_field(given, "meter", values.meter)
     trigger = read_field(given, "trigger", prompt.read_trigger)
     host = read_field(given, "host", _address) or DEFAULT_HOST
-    access, handler, ports = _access(given, host), _handler(given["model"]), Ports(given["jack"])
+    access, ports = _access(given, host), Ports(given["jack"])
+    handler = _handler(given["model"], given["engine"])
     bridge = Bridge(handler, page_files(PAGE), access, ports)
 
     loop = asyncio.get_running_loop()
@@ -111,16 +114,27 @@ def _origin(url: object) -> str:
     return f"{scheme}://{name}{port if port != {'http': ':80', 'https': ':443'}[scheme] else ''}"
 
 
-def _handler(model: str | None) -> Handler:
+def _handler(model: str | None, engine: str) -> Handler:
     """Ready to answer, so that the first request is as quick as the rest."""
     models = {name: str(path) for name, path in shipped_models().items()}
     default = DEFAULT_MODEL
     if model:
         path = find_weights(model)
         models[default := path.stem] = str(path)
-    descant.generate(bars=1, seed=0, model=models[default])
+    handler = Handler(models, _engine_maker(engine), default)
+    if (last := [*handler.events({"type": "generate", "options": {"bars": 1}})][-1])["event"] == "error":
+        raise DescantError(last["message"].partition(": ")[2])
     gc.freeze()  # spares every later collection the walk through all that is loaded
-    return Handler(models, default_model=default)
+    return handler
+
+
+def _engine_maker(name: str) -> EngineMaker:
+    if name == "numpy":
+        return Engine
+    require_onnx()
+    from descant_exporters.onnx.engine import OnnxEngine
+
+    return OnnxEngine
 
 
 async def _open_ports(ports: Ports, given: dict[str, Any], trigger: tuple[int, int] | None) -> bool:

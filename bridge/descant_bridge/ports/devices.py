@@ -28,7 +28,8 @@ class Devices:
         with blaming("out"):
             target_port = _choose(target, names["outputs"], VIRTUAL_OUTPUT)
         with self._explaining():
-            return self._backend.open_input(**source_port, callback=receive), self._backend.open_output(**target_port)
+            output = self._backend.open_output(**target_port)  # first, as opening holds the GIL that `receive` needs
+            return self._backend.open_input(**source_port, callback=receive), output
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ Being apart from the server, it keeps time whatever the model does to the GIL, a
 enough to end the notes that are sounding.
 """
 
+import faulthandler
 import gc
 import json
 import math
@@ -29,6 +30,7 @@ from descant_bridge.ports.player import Phrase
 from descant_bridge.ports.stage import Stage
 
 _DRAIN_SECONDS = 0.2  # a closing port drops what the driver has not passed on
+_CLOSING_SECONDS = 3
 _PRESSED = 64
 
 
@@ -69,6 +71,8 @@ class PortLoop:
             self._stage.player.stop()
             if self._output:
                 time.sleep(_DRAIN_SECONDS)
+                # RtMidi can deadlock over the GIL if a message comes as it closes. This watchdog needs no GIL.
+                faulthandler.dump_traceback_later(_CLOSING_SECONDS, file=1, exit=True)
                 self._input.close()
                 self._output.close()
 

@@ -5,6 +5,7 @@ nor the capture has to know.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable
 
 from descant.errors import DescantError
@@ -17,6 +18,7 @@ from descant_bridge.ports.player import EPSILON, Player
 
 _PAUSE_SECONDS = 0.5  # a DAW that loops may stop for an instant
 _OVERSHOOT = 0.25  # beats that it may run past the end of its loop
+_AHEAD_SECONDS = 0.1  # by which its first notes may come before its first tick
 _TOO_LATE = 4  # beats after which a note that a stall has held up is left out
 
 
@@ -31,6 +33,7 @@ class Stage:
         self._beat = self._shift = 0.0  # the shift from the clock's beats to ours is always whole bars
         self._moving = self._rolling = False  # it stays rolling through a jump
         self._stopped_at = math.inf
+        self._unplaced = deque[tuple[float, bytes]](maxlen=128)  # the latest messages while the clock stands
 
     @property
     def status(self) -> Event:
@@ -62,8 +65,11 @@ class Stage:
     def receive(self, message: bytes, now: float) -> None:
         self._followed.receive(message, now)
         self.advance(now)
-        if self._rolling:
-            self._capture.receive(message, self._beat)
+        self._unplaced.append((now, message))
+        while self._rolling and self._unplaced:
+            time, message = self._unplaced.popleft()
+            if now - time < _AHEAD_SECONDS:
+                self._capture.receive(message, self._beat)
 
     def advance(self, now: float) -> None:
         if (position := self._clock.beat(now)) is None:

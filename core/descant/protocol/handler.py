@@ -109,14 +109,18 @@ class Handler:
             options = parse_options("inspect" if task == "convert" else task, given)
         include = read_field(request, "include", _included)
         include = include if include is not None else ["midi"] * bool(request.get("midi") or task == "convert")
-        if task in WRITING:
-            yield from self._write(name, task, None if task == "generate" else read_clip(request), options, include)
-            yield done
-        elif task == "score":
-            yield done | api.score(read_clip(request), **given)
-        else:
-            clip = with_roles(read_clip(request), options.role or {})
-            yield done | _whole(clip, options, ["clip", *include * (task == "convert" or "include" in request)])
+        clip = None if task == "generate" else read_clip(request)
+        try:
+            if clip is None or task in WRITING:
+                yield from self._write(name, task, clip, options, include)
+            elif task == "score":
+                done |= api.score(clip, **given)
+            else:
+                include = ["clip", *include * (task == "convert" or "include" in request)]
+                done |= _whole(with_roles(clip, options.role or {}), options, include)
+        except DescantError as error:  # the library names an option, or else objects to the clip
+            raise DescantError(error.cause, f"options.{error.field}" if error.field else "clip") from None
+        yield done
 
     def _given(self, task: str, options: object) -> dict[str, Any]:
         if not isinstance(options := {} if options is None else options, dict):
@@ -134,10 +138,7 @@ class Handler:
     ) -> Responding:
         if options.seed is None:  # so that a take one likes can be made again
             options = replace(options, seed=int.from_bytes(os.urandom(3)))
-        try:
-            composition = Composition(task, clip, options)
-        except DescantError as error:
-            raise DescantError(error.cause, f"options.{error.field}" if error.field else "clip") from None
+        composition = Composition(task, clip, options)
         job = composition.job
         origin = job.lines[0] if options.only_new else 0
         yield {
