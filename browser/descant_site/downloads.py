@@ -34,20 +34,11 @@ PYODIDE = Package(
 ONNX_RUNTIME = Package(
     "onnxruntime-web", "1.31.1", "npm", "MIT", "bdccdb9fbb9ab537247c0c734e9b1d2b1b338b4f2a09faa58f0dc1cfa27c312c"
 )
-WHEELS = (
-    Package(
-        "numpy", "2.6.0", "PyPI", "BSD-3-Clause", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
-    ),
-    Package("mido", "1.3.3", "PyPI", "MIT", "01033c9b10b049e4436fca2762194ca839b09a4334091dd3c34e7f4ae674fd8a"),
-    Package(
-        "packaging",
-        "26.4",
-        "PyPI",
-        "Apache-2.0 OR BSD-2-Clause",
-        "81383611a09c1bc0b08b76e0fd5829d7c6824c65b27a6aee339da133f4233ea2",
-    ),
+NUMPY = Package(
+    "numpy", "2.6.0", "PyPI", "BSD-3-Clause", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
 )
-PACKAGES = (PYODIDE, ONNX_RUNTIME, *WHEELS)
+MIDO = Package("mido", "1.3.3", "PyPI", "MIT", "01033c9b10b049e4436fca2762194ca839b09a4334091dd3c34e7f4ae674fd8a")
+PACKAGES = (PYODIDE, ONNX_RUNTIME, NUMPY, MIDO)
 _FOR_PYODIDE = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")
 
 

@@ -1,9 +1,10 @@
 """What the page's worker loads: Pyodide, the Python packages, ONNX Runtime, the weights and their graph."""
 
 import io
+import json
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +13,7 @@ from onnx.external_data_helper import set_external_data
 
 from descant.model.network import load_network
 from descant_exporters.onnx.export import checked_graph
-from descant_site.downloads import ONNX_RUNTIME, PYODIDE, WHEELS, obtain
+from descant_site.downloads import MIDO, NUMPY, ONNX_RUNTIME, PYODIDE, obtain
 
 # By the names that the worker knows them by.
 _FROM_NPM = {
@@ -49,12 +50,11 @@ def runtime_files(model: str, say: Callable[[str], object]) -> dict[str, bytes]:
             for member in archive:
                 if member.name in names and (content := archive.extractfile(member)):
                     made[names[member.name]] = content.read()
-    wheels = (entry for wheel in WHEELS for entry in _entries(obtain(wheel, say)) if _is_used(entry[0]))
-    return made | {
-        "stdlib.zip": _stored(_entries(made["stdlib.zip"])),
-        "libraries.zip": _stored(wheels),
-        "descant.zip": _stored(_our_modules()),
-    }
+    wheels = (entry for wheel in (NUMPY, MIDO) for entry in _entries(obtain(wheel, say)) if _is_used(entry[0]))
+    libraries = dict([*_entries(made.pop("stdlib.zip")), *wheels])
+    # mido's own looks its version up in the package metadata, which takes longer than importing the rest of it.
+    libraries["mido/version.py"] = f"version_info = {MIDO.version!r}\n".encode()
+    return made | {"libraries.pack": _packed(libraries), "descant.pack": _packed(dict(_our_modules()))}
 
 
 def _sharing(graph: bytes, weights: bytes) -> bytes:
@@ -83,12 +83,10 @@ def _is_used(name: str) -> bool:
 
 def _entries(archive: bytes) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(archive)) as opened:
-        yield from ((name, opened.read(name)) for name in opened.namelist())
+        yield from ((name, opened.read(name)) for name in opened.namelist() if not name.endswith("/"))
 
 
-def _stored(entries: Iterable[tuple[str, bytes]]) -> bytes:
-    """A zip with no dates and no compression: gzipped whole it is smaller, and the browser inflates it faster."""
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, data in entries:
-            archive.writestr(zipfile.ZipInfo(name), data)
-    return buffer.getvalue()
+def _packed(entries: Mapping[str, bytes]) -> bytes:
+    """A line of JSON with each file's name and size, then the files: it is unpacked before Python can unzip."""
+    index = json.dumps([(name, len(data)) for name, data in entries.items()])
+    return b"".join([index.encode(), b"\n", *entries.values()])

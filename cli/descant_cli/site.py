@@ -19,7 +19,5 @@ def run(arguments: Namespace) -> None:
     from descant_site.build import build_site
 
     size = build_site(arguments.folder, arguments.model, lambda line: print(line, file=sys.stderr))
-    print(
-        f"wrote {arguments.folder} ({size / 1e6:.0f} MB). Put it on any file host, or try it at http://127.0.0.1:8000/ with"
-    )
+    print(f"wrote {arguments.folder} ({size / 1e6:.0f} MB). Host it anywhere, or try it at http://127.0.0.1:8000/ with")
     print(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(arguments.folder))}")

@@ -34,7 +34,12 @@ export function failedToLoad(error: unknown): Status {
 
 /** The last line, which in a Python traceback is the one that matters. */
 export function causeOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).trim().split("\n").at(-1) ?? "";
+  return (
+    String((error as Partial<Error> | undefined)?.message ?? error)
+      .trim()
+      .split("\n")
+      .at(-1) ?? ""
+  );
 }
 
 /** Besides requests, the bridge and the worker both take `cancel`. */
@@ -58,7 +63,7 @@ export interface Site {
 export type RuntimeFile =
   | `${"pyodide" | "python" | "wasm" | "webgpu"}.js`
   | `${"python" | "wasm" | "webgpu"}.wasm`
-  | `${"stdlib" | "libraries" | "descant"}.zip`
+  | `${"libraries" | "descant"}.pack`
   | "lock.json"
   | "weights.npz"
   | "graph.onnx";

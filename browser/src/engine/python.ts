@@ -11,39 +11,48 @@ export interface Tab {
 }
 
 type Options = NonNullable<Parameters<typeof Pyodide.loadPyodide>[0]>;
+type FileSystem = Pyodide.PyodideAPI["FS"];
+
+const MODULES = "/modules";
 const WEIGHTS = "/weights.npz";
+const EMPTY_ZIP = new Uint8Array([80, 75, 5, 6, ...new Uint8Array(18)]);
 
 export async function startPython(files: Files, weights: Promise<Uint8Array>): Promise<Tab> {
-  const [pyodide, libraries, descant, stored] = await Promise.all([
-    startPyodide(files),
-    files.bytes("libraries.zip"),
-    files.bytes("descant.zip"),
-    weights,
+  // Pyodide waits for ever when a download of its own fails, so it is handed everything.
+  const [{ loadPyodide }, python, wasm, lock, ...packs] = await Promise.all([
+    files.script<typeof Pyodide>("pyodide.js"),
+    files.script<{ default: Options["createPyodideModule"] }>("python.js"),
+    files.bytes("python.wasm"),
+    files.bytes("lock.json"),
+    files.bytes("libraries.pack"),
+    files.bytes("descant.pack"),
   ]);
-  for (const archive of [libraries, descant]) pyodide.unpackArchive(archive, "zip");
-  pyodide.FS.writeFile(WEIGHTS, stored);
+  const wasmUrl = URL.createObjectURL(new Blob([wasm], { type: "application/wasm" }));
+  const pyodide = await loadPyodide({
+    createPyodideModule: python.default,
+    indexURL: `${wasmUrl}#/`, // the file name that it appends falls into the fragment
+    lockFileContents: new TextDecoder().decode(lock),
+    packageBaseUrl: location.href, // in place of its CDN
+    // The standard library comes as plain files, because Python compiles a module in a zip twice.
+    stdLibURL: URL.createObjectURL(new Blob([EMPTY_ZIP])),
+    env: { PYTHONPATH: MODULES },
+    fsInit(system) {
+      for (const pack of packs) unpack(pack, system);
+      return Promise.resolve();
+    },
+  });
+  URL.revokeObjectURL(wasmUrl);
+  pyodide.FS.writeFile(WEIGHTS, await weights);
   const module = pyodide.pyimport("descant_site.tab") as { Tab(model: string, path: string): Tab };
   return module.Tab(files.site.model, WEIGHTS);
 }
 
-async function startPyodide(files: Files): Promise<Pyodide.PyodideAPI> {
-  const [{ loadPyodide }, python, wasm, stdlib, lock] = await Promise.all([
-    files.script<typeof Pyodide>("pyodide.js"),
-    files.script<{ default: Options["createPyodideModule"] }>("python.js"),
-    files.bytes("python.wasm"),
-    files.bytes("stdlib.zip"),
-    files.bytes("lock.json"),
-  ]);
-  // Pyodide waits for ever when a download of its own fails, so it is handed everything.
-  const wasmUrl = URL.createObjectURL(new Blob([wasm], { type: "application/wasm" }));
-  const stdLibURL = URL.createObjectURL(new Blob([stdlib]));
-  const pyodide = await loadPyodide({
-    createPyodideModule: python.default,
-    indexURL: `${wasmUrl}#/`, // the file name that it appends falls into the fragment
-    stdLibURL,
-    lockFileContents: new TextDecoder().decode(lock),
-    packageBaseUrl: location.href, // in place of its CDN
-  });
-  for (const url of [wasmUrl, stdLibURL]) URL.revokeObjectURL(url);
-  return pyodide;
+/** descant_site/runtime.py makes the packs. */
+function unpack(pack: Uint8Array, system: FileSystem) {
+  let at = pack.indexOf("\n".charCodeAt(0)) + 1;
+  for (const [name, size] of JSON.parse(new TextDecoder().decode(pack.subarray(0, at))) as [string, number][]) {
+    const path = `${MODULES}/${name}`;
+    system.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    system.writeFile(path, pack.subarray(at, (at += size)));
+  }
 }

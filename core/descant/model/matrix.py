@@ -1,5 +1,6 @@
-"""A weight matrix that multiplies in whichever way BLAS is quickest for the number of rows."""
+"""A weight matrix that multiplies in whichever way is quickest for the number of rows."""
 
+import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 
@@ -11,6 +12,7 @@ from descant.model.weights import aligned
 Product = Callable[[], object]
 _PANEL = 64
 FEW_ROWS = 8
+_WITHOUT_BLAS = sys.platform == "emscripten"
 
 
 class Matrix:
@@ -24,8 +26,14 @@ class Matrix:
         panels[:] = self.values.reshape(rows, -1, _PANEL).swapaxes(0, 1)
         return panels
 
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self.values.T)
+
     def product(self, source: Floats, target: Floats, rows: int) -> Product:
         """A call that sets `target[:rows]` to `source[:rows] @ self`. It may also set later rows, up to FEW_ROWS."""
+        if _WITHOUT_BLAS:  # einsum has loops of its own, three times as quick as what stands in for BLAS
+            return partial(np.einsum, "ri,ci->rc", source[:rows], self._columns, out=target[:rows])
         if rows == 2:
             return partial(np.matmul, source[:2, None], self.values, target[:2, None])
         if 2 < rows <= FEW_ROWS and self.values.shape[1] % _PANEL == 0:
