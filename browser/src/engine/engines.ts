@@ -54,7 +54,7 @@ export class Engines {
     if (this.choice !== "auto") return;
     this.measuring ??= this.openCard()
       .then(async () => {
-        if (this.card) this.cardIsFaster = await isFaster(this.tab, this.card, this.wasm);
+        if (this.card && this.wasm) this.cardIsFaster = await isFaster(this.tab, this.card, this.wasm);
         this.report();
       })
       .catch((error) => this.loseCard(causeOf(error)));

@@ -3,30 +3,36 @@ import { answer } from "./answer";
 import type { Runner } from "./onnx";
 import type { Tab } from "./python";
 
-const WORKOUT = JSON.stringify({ type: "workout", lanes: 2, length: 8 });
-const TOLERANCE = 0.05; // of a logit; cards may round sines more coarsely than processors do
-const PIECE = JSON.stringify({ type: "generate", options: { parts: "melody,chords,bass,drums", bars: 4, seed: 1 } });
+const WORKOUT = JSON.stringify({ type: "workout", lanes: 2, length: 4 });
+const TOLERANCE = 0.01; // of a logit
+const PIECE = JSON.stringify({ type: "generate", options: { parts: "melody,chords,bass,drums", bars: 8, seed: 1 } });
+const TIMED_RUNS = 11;
 const MARGIN = 0.9; // the card must win by more than chance
 
-export async function agrees(tab: Tab, card: Runner, reference: Runner | undefined): Promise<boolean> {
-  const [theirs, ours] = [await logits(tab, card), await logits(tab, reference)];
+export async function agrees(tab: Tab, card: Runner, wasm: Runner): Promise<boolean> {
+  const [theirs, ours] = [await logits(tab, card), await logits(tab, wasm)];
   return ours.every((logit, i) => Math.abs(logit - theirs[i]!) <= TOLERANCE);
 }
 
-/** Each writes the same piece twice, as a card's first try compiles its shaders. A slow card is cut short. */
-export async function isFaster(tab: Tab, card: Runner, reference: Runner | undefined): Promise<boolean> {
-  const limit = MARGIN * Math.min(await timed(tab, reference, Infinity), await timed(tab, reference, Infinity));
-  return (await timed(tab, card, 4 * limit)) < limit || (await timed(tab, card, limit)) < limit;
+export async function isFaster(tab: Tab, card: Runner, wasm: Runner): Promise<boolean> {
+  return (await typicalRun(tab, card)) < MARGIN * (await typicalRun(tab, wasm));
 }
 
-async function logits(tab: Tab, runner: Runner | undefined): Promise<number[]> {
+async function logits(tab: Tab, runner: Runner): Promise<number[]> {
   for await (const done of answer(tab, WORKOUT, runner)) return (JSON.parse(done) as { logits: number[] }).logits;
   throw new Error("the workout gave no answer");
 }
 
-async function timed(tab: Tab, runner: Runner | undefined, limit: number): Promise<number> {
-  const start = performance.now();
-  const events = answer(tab, PIECE, runner, () => performance.now() - start > limit);
+/** The median, which leaves out the runs that compile a shader or wait for the user's own request. */
+async function typicalRun(tab: Tab, runner: Runner): Promise<number> {
+  const times: number[] = [];
+  const run: Runner["run"] = async (block, slots) => {
+    const start = performance.now();
+    const result = await runner.run(block, slots);
+    times.push(performance.now() - start);
+    return result;
+  };
+  const events = answer(tab, PIECE, { ...runner, run }, () => times.length === TIMED_RUNS);
   while (!(await events.next()).done);
-  return performance.now() - start;
+  return times.sort((a, b) => a - b)[times.length >> 1]!;
 }

@@ -4,15 +4,14 @@ import numpy as np
 from onnx import checker
 
 from descant import DescantError
-from descant.arrays import Floats
 from descant.model.engine import Engine
-from descant.model.network import Network, load_network
+from descant.model.network import load_network
 from descant.model.weights import WINDOW
 from descant_exporters.onnx.engine import OnnxEngine, open_session
 from descant_exporters.onnx.graph import to_onnx
-from descant_exporters.onnx.parity import TOLERANCE, all_logits, workout
+from descant_exporters.onnx.parity import TOLERANCE, workout_logits
 
-_LANES = 2
+_LANES, _LENGTH = 2, WINDOW + 8
 
 
 def checked_graph(model: str) -> tuple[bytes, float]:
@@ -21,8 +20,8 @@ def checked_graph(model: str) -> tuple[bytes, float]:
     graph = to_onnx(network.weights)
     checker.check_model(graph)
     with np.errstate(all="ignore"):  # weights that overflow are refused below
-        ours = _logits(network, Engine(network, _LANES))
-        theirs = _logits(network, OnnxEngine(network, _LANES, open_session(graph)))
+        ours = workout_logits(network, Engine(network, _LANES), _LANES, _LENGTH)
+        theirs = workout_logits(network, OnnxEngine(network, _LANES, open_session(graph)), _LANES, _LENGTH)
         difference = float(np.abs(ours - theirs).max())
     if not difference <= TOLERANCE:
         raise DescantError(
@@ -30,8 +29,3 @@ def checked_graph(model: str) -> tuple[bytes, float]:
             f" and the limit is {TOLERANCE}"
         )
     return graph, difference
-
-
-def _logits(network: Network, engine: Engine | OnnxEngine) -> Floats:
-    states = [engine.run(*feed).copy() for feed in workout(engine.cache, _LANES, WINDOW + 8)]
-    return all_logits(network, np.concatenate(states))

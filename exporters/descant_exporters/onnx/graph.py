@@ -71,23 +71,24 @@ class _Transformer:
         mean_square = op("ReduceMean", op("Mul", x, x), _LAST_AXIS)
         return op("Div", x, op("Sqrt", op("Add", mean_square, _EPSILON)))
 
-    def _rotation(self, clocks: str) -> tuple[str, str]:
-        """The cosine and sine for each channel of the query and key heads: (steps, heads, size)."""
-        op, timed, counted = self.op, 2 * len(TIME_PERIODS), 2 * len(STEP_PERIODS)
-        periods = np.r_[TIME_PERIODS.repeat(2), STEP_PERIODS.repeat(2), np.ones(HEAD_SIZE - timed - counted)]
-        periods = periods.astype(np.float32)  # a whole number of turns of 1 leaves the last channels still
+    def _rotation(self, clocks: str) -> list[str]:
+        """The cosine and the sine for each channel of the query and key heads: (steps, heads, size)."""
+        op, turning = self.op, np.r_[TIME_PERIODS, STEP_PERIODS].repeat(2)
+        turn = np.lcm.reduce(turning)
+        periods = np.pad(turning, (0, HEAD_SIZE - len(turning)), constant_values=1).astype(np.float32)
+        speeds = np.pad(turn // turning, (0, HEAD_SIZE - len(turning))).astype(np.float32)
         sources = np.full((2, HEAD_SIZE), 2, np.int32)
-        sources[:, :timed] = [[0], [1]]  # queries turn with the first time, keys with the second
+        sources[:, : 2 * len(TIME_PERIODS)] = [[0], [1]]  # queries turn with the first time, keys with the second
         counts = op("Gather", op("Cast", clocks, to=_FLOAT), sources, axis=1)
-        # Whole turns go first, exactly, so that a late bar is as precise as an early one.
+        # Whole turns go first, exactly, so that a late bar is as precise as an early one. WebGPU has no Mod.
         rest = op("Sub", counts, op("Mul", op("Round", op("Div", counts, periods)), periods))
-        angles = op("Mul", rest, 2 * np.pi / periods)
-        by_head = np.array([0] * self._heads + [1] * KV_HEADS, np.int32)
+        angles = op("Cast", op("Mul", rest, speeds), to=_INT32)
+        # A table, as a GPU's own sines may be right to only three places. Negative angles count from its end.
+        sines = op.constant(np.sin(np.arange(turn) * (2 * np.pi / turn)).astype(np.float32))
+        waves = op("Gather", sines, op("Add", angles, np.int32(turn // 4))), op("Gather", sines, angles)
         lengths = np.array([[_SCORE_SCALE], [1]], np.float32)  # scaling the queries here scales every score
-        cosines, sines = (
-            op("Gather", op("Mul", op(wave, angles), lengths), by_head, axis=1) for wave in ("Cos", "Sin")
-        )
-        return cosines, sines
+        by_head = np.array([0] * self._heads + [1] * KV_HEADS, np.int32)
+        return [op("Gather", op("Mul", wave, lengths), by_head, axis=1) for wave in waves]
 
     def _project(self, x: str, layer: int, cosines: str, sines: str) -> tuple[list[str], list[str], list[str]]:
         """For each key head: its queries (steps, group, size), its keys and its values (steps, size)."""

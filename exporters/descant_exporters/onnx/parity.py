@@ -6,6 +6,7 @@ import numpy as np
 
 from descant.arrays import Floats
 from descant.model.cache import Cache
+from descant.model.engine import AnyEngine
 from descant.model.fields import DRAWN_FIELDS, STEP_FIELDS
 from descant.model.head import Head
 from descant.model.network import Network
@@ -30,7 +31,7 @@ def workout(cache: Cache, lanes: int, length: int) -> Iterator[Feed]:
         cache.fork()
     uneven = [lane for lane in range(lanes) for _ in range(length // 4 + lane)]
     yield Feed(steps(len(uneven)), uneven, [len(uneven) // 2, len(uneven) - 1])
-    for turn in range(4):
+    for turn in range(2):
         yield Feed(steps(lanes), range(lanes), range(lanes))
         cache.forget(0, cache.counts[0] - turn)
 
@@ -40,3 +41,9 @@ def all_logits(network: Network, states: Floats) -> Floats:
     head = Head(network, len(states))
     head.states[:] = states
     return np.hstack([np.array(head.logits(field)) for field in range(len(DRAWN_FIELDS))])
+
+
+def workout_logits(network: Network, engine: AnyEngine, lanes: int, length: int) -> Floats:
+    """For an engine that is not asynchronous."""
+    states = [np.array(engine.run(*feed)) for feed in workout(engine.cache, lanes, length)]
+    return all_logits(network, np.concatenate(states))

@@ -1,0 +1,166 @@
+"""The worker and its three engines, in Chromium, with no page around them."""
+
+import base64
+
+import numpy as np
+import pytest
+
+from benchmarks.browser_rig import WorkerLine, launch
+from descant.model.engine import Engine
+from descant.model.network import load_network
+from descant.protocol.handler import Handler
+from descant_exporters.onnx.parity import TOLERANCE, workout_logits
+from support import EXAMPLES, need
+
+MELODY = base64.b64encode((EXAMPLES / "melody.mid").read_bytes()).decode()
+CONTINUE = {"type": "continue", "midi": MELODY, "options": {"bars": 2, "takes": 2, "seed": 1}}
+ENDLESS = {"type": "generate", "options": {"parts": "melody,chords,bass,drums", "bars": 2000, "seed": 1}}
+
+# Lets a test count one runtime's runs, and do something before each.
+WATCH_RUNS = """async (runtime) => {
+    const site = await (await fetch("site.json")).json();
+    const session = (await import(`./${site.runtime[`${runtime}.js`].url}`)).InferenceSession.prototype;
+    const run = session.run, watch = (self[runtime] = { runs: 0 });
+    session.run = function (feeds) {
+        watch.runs++;
+        watch.cacheIsOn = feeds.keys_0_0.location;
+        watch.before?.();
+        return run.call(this, feeds);
+    };
+}"""
+KEEP_DEVICE = """() => {
+    const request = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = async function (...options) {
+        return (self.device = await request.apply(this, options));
+    };
+}"""
+SLOW_THE_PROCESSOR = """() => {
+    const now = performance.now.bind(performance);
+    performance.now = () => now() + wasm.runs * 1e6;
+}"""
+
+
+@pytest.fixture(scope="module")
+def line(browser, site_url):
+    with browser.new_context() as context:
+        yield WorkerLine(context.new_page(), site_url)
+
+
+@pytest.fixture(scope="module")
+def gpu_browser(playwright):
+    """Its WebGPU adapter is software: right, and very slow."""
+    with launch(playwright, need("chromium"), "--enable-unsafe-webgpu") as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def gpu_line(gpu_browser, site_url):
+    with gpu_browser.new_context() as context:
+        line = WorkerLine(context.new_page(), site_url)
+        for runtime in ("wasm", "webgpu"):
+            line.worker.evaluate(WATCH_RUNS, runtime)
+        yield line
+
+
+def assert_logits_match_native(line, lanes, length):
+    network = load_network("small")
+    native = workout_logits(network, Engine(network, lanes), lanes, length)
+    [done] = line.ask(type="workout", lanes=lanes, length=length)
+    np.testing.assert_allclose(np.reshape(done["logits"], native.shape), native, rtol=0, atol=TOLERANCE)
+
+
+def notes_of(events):
+    return [[list(map(list, track["notes"])) for track in e["tracks"]] for e in events if e["event"] == "take"]
+
+
+def measure_card(line):
+    """Writes the first notes, and waits for the two reports that follow: the card is open, and it is timed."""
+    line.page.evaluate("line.statuses = []")
+    line.ask(**CONTINUE)
+    return line.wait_for("line.statuses.length >= 2")
+
+
+def test_it_starts_on_wasm_after_showing_progress(line):
+    *loading, ready = line.page.evaluate("line.statuses")
+    shares = [status["progress"] for status in loading]
+    assert len(shares) > 5
+    assert shares == sorted(shares)
+    assert ready == {"state": "ready", "progress": 1, "engine": "wasm", "message": ""}
+
+
+@pytest.mark.parametrize(
+    ("engine", "lanes", "length"),
+    [("wasm", 1, 1700), ("wasm", 3, 40), ("numpy", 1, 40), ("numpy", 3, 40)],  # the long one wraps the cache around
+)
+def test_logits_agree_with_native_numpy(line, engine, lanes, length):
+    assert line.choose(engine)["engine"] == engine
+    assert_logits_match_native(line, lanes, length)
+
+
+@pytest.mark.parametrize("engine", ["wasm", "numpy"])
+def test_a_seed_gives_the_notes_that_it_gives_natively(line, engine):
+    line.choose(engine)
+    native = notes_of(Handler().events(CONTINUE))
+    assert len(native) == 2
+    assert notes_of(line.ask(**CONTINUE)) == native
+
+
+@pytest.mark.parametrize("engine", ["wasm", "numpy"])
+def test_others_are_answered_during_a_long_request_and_it_can_be_cancelled(line, engine):
+    line.choose(engine)
+    line.page.evaluate("(request) => line.worker.postMessage(JSON.stringify(request))", {**ENDLESS, "id": engine})
+    line.wait_for(f"line.events.some(({{id, event}}) => id === '{engine}' && event === 'bar')")
+    assert notes_of(line.ask(**CONTINUE)) == notes_of(Handler().events(CONTINUE))
+    assert line.ask(type="cancel", id=engine)[-1]["event"] == "cancelled"
+    line.ask(**CONTINUE)
+    assert line.page.evaluate("(id) => line.events.findLast((event) => event.id === id).event", engine) == "cancelled"
+
+
+def test_a_refusal_comes_back_as_an_error_event(line):
+    [error] = line.ask(type="inspect", midi=base64.b64encode(b"not music").decode())
+    assert (error["event"], error["field"]) == ("error", "midi")
+
+
+def test_without_webgpu_the_choice_of_it_falls_back_and_says_so(line):
+    status = line.choose("webgpu")
+    assert status["engine"] == "wasm"
+    assert "no WebGPU" in status["message"]
+    assert line.ask(**CONTINUE)[-1]["event"] == "done"
+
+
+def test_without_onnx_runtime_numpy_writes(page, site_url):
+    page.context.route("**/wasm-wasm-*", lambda route: route.abort())
+    line = WorkerLine(page, site_url)
+    assert line.status["engine"] == "numpy"
+    assert "NumPy" in line.status["message"]
+    assert line.ask(**CONTINUE)[-1]["event"] == "done"
+
+
+def test_a_failed_download_says_what_to_do(page, site_url):
+    page.context.route("**/libraries-pack-*", lambda route: route.fulfill(status=503))
+    status = WorkerLine(page, site_url).status
+    assert status["state"] == "offline"
+    assert "HTTP 503" in status["message"]
+    assert "reload" in status["message"]
+
+
+def test_a_slow_card_is_left_alone_until_chosen_and_then_agrees_with_native_numpy(gpu_line):
+    assert measure_card(gpu_line) == {"state": "ready", "progress": 1, "engine": "wasm", "message": ""}
+    assert gpu_line.choose("webgpu")["engine"] == "webgpu"
+    gpu_line.worker.evaluate("wasm.runs = webgpu.runs = 0")
+    assert_logits_match_native(gpu_line, 1, 4)
+    assert_logits_match_native(gpu_line, 2, 4)
+    assert gpu_line.worker.evaluate("[wasm.runs, webgpu.runs > 0, webgpu.cacheIsOn]") == [0, True, "gpu-buffer"]
+
+
+def test_a_fast_card_takes_over_and_its_loss_in_mid_request_costs_no_note(gpu_line):
+    gpu_line.worker.evaluate(KEEP_DEVICE)
+    gpu_line.worker.evaluate(SLOW_THE_PROCESSOR)
+    assert measure_card(gpu_line)["engine"] == "webgpu"
+
+    gpu_line.worker.evaluate("() => { webgpu.runs = 0; webgpu.before = () => webgpu.runs === 3 && device.destroy(); }")
+    request = {"type": "generate", "options": {"parts": "melody,bass", "bars": 2, "seed": 1}}
+    assert notes_of(gpu_line.ask(**request)) == notes_of(Handler().events(request))
+    assert gpu_line.worker.evaluate("webgpu.runs") >= 3
+    assert gpu_line.status["engine"] == "wasm"
+    assert "WebGPU cannot be used" in gpu_line.status["message"]
