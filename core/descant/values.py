@@ -9,7 +9,7 @@ from descant import limits
 from descant.errors import DescantError
 from descant.music.events import Meter
 from descant.music.keys import parse_pitch
-from descant.music.parts import NewPart, find_part
+from descant.music.parts import PART_NAMES, NewPart, find_part
 
 T = TypeVar("T")
 Parser = Callable[[object], T]
@@ -18,8 +18,9 @@ DENSITY_FACTORS = {"sparse": 0.5, "medium": 1.0, "dense": 1.7}  # of the part's 
 LENGTHS = {"short": 0.25, "medium": 0.75, "long": 2.0}  # beats
 REGISTERS = ("low", "mid", "high")
 GRIDS = {"1/1": 48, "1/2": 24, "1/4": 12, "1/8": 6, "1/16": 3, "1/4t": 8, "1/8t": 4, "1/16t": 2}  # ticks
+_METER_SIGNS = {"c": "4/4", "common": "4/4", "c|": "2/2", "cut": "2/2"}
 _LONGEST_TEXT = 100_000
-_DASH = r"\s*(?:-|–|—|\.\.|:|\bto\b)\s*"
+_DASH = r"(?:-|–|—|\.\.|:|\bto\b)"
 
 
 def text(value: object) -> str:
@@ -36,14 +37,15 @@ def flag(value: object) -> bool:
 
 def number(low: float, high: float) -> Parser[float]:
     def parse(value: object) -> float:
-        spelled = re.sub(r"(?<=\d),(?=\d{1,2}$)", ".", text(value))  # a decimal comma
-        top, _, bottom = re.sub(r"\s*%$", "/100", spelled).partition("/")
+        spelled = re.sub(r"(?<=\d),(?=\d{1,2}$)|(?<=^0),", ".", _without_unit(value))  # a decimal comma
         try:
-            found = float(top) / float(bottom or 1)
-        except (ValueError, ZeroDivisionError):
+            found = float(spelled.removesuffix("%")) / (100 if spelled.endswith("%") else 1)
+        except ValueError:
             found = math.nan
         if not low <= found <= high:
-            raise DescantError(f"must be a number from {low:g} to {high:g}, not {value!r}")
+            # 1/8 may be an eighth note or an eighth of a beat.
+            advice = "; write a decimal, in which an eighth note is 0.5 beats" if "/" in spelled else ""
+            raise DescantError(f"must be a number from {low:g} to {high:g}, not {value!r}{advice}")
         return found
 
     return parse
@@ -51,12 +53,16 @@ def number(low: float, high: float) -> Parser[float]:
 
 def whole(low: int, high: int) -> Parser[int]:
     def parse(value: object) -> int:
-        digits = re.fullmatch(r"\+?(\d{1,20})(\.0*)?", text(value))
+        digits = re.fullmatch(r"\+?(\d{1,20})(\.0*)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", _without_unit(value)))
         if not digits or not low <= int(digits[1]) <= high:
             raise DescantError(f"must be a whole number from {low:,} to {high:,}, not {value!r}")
         return int(digits[1])
 
     return parse
+
+
+def _without_unit(value: object) -> str:
+    return re.sub(r"(?i)(?<=\d) ?(bpm|bars?|beats?)$", "", text(value))
 
 
 def one_of(words: Iterable[str]) -> Parser[str]:
@@ -99,20 +105,30 @@ def per_part(parse_one: Parser[T]) -> Parser[Mapping[str, T]]:
             return {text(part): parse_one(setting) for part, setting in value.items()}
         if not isinstance(value, str) or "=" not in value:
             return {"": parse_one(value)}
-        return {part.strip(): parse_one(setting) for part, _, setting in (x.rpartition("=") for x in items(value))}
+        spelled = re.sub(r"(?<=\d),(?=\d{1,2}(?:[,;]|$))", ".", text(value))  # a decimal comma
+        spelled = re.sub(r"(=[^\s=,;]+) +(?=[^\s=,;]+=)", r"\1,", spelled)  # a space in place of a comma
+        return {part.strip(): parse_one(setting) for part, _, setting in (x.rpartition("=") for x in items(spelled))}
 
     return parse
 
 
 def parts(value: object) -> tuple[NewPart, ...]:
-    if len(names := items(value)) > limits.NEW_PARTS:
+    names = [name for item in items(value) for name in _part_names(item)]
+    if len(names) > limits.NEW_PARTS:
         raise DescantError(f"{len(names)} parts were asked for; the limit is {limits.NEW_PARTS}")
     return tuple(map(find_part, names))
 
 
+def _part_names(item: str) -> list[str]:
+    """ "bass and drums" and "bass drums" are two parts; "double bass" is one."""
+    if set(item.lower().split()) <= set(PART_NAMES):
+        return item.split()
+    return [name for name in re.split(r"(?i)\band\b|[&+](?![^(]{0,12}\))", item) if name.strip()] or [item]
+
+
 def meter(value: object) -> Meter:
     spelled = "/".join(map(str, value)) if isinstance(value, list | tuple) else text(value)
-    found = re.fullmatch(r"(\d\d?)\s*[/:]\s*(1|2|4|8|16|32)", {"c": "4/4"}.get(spelled.lower(), spelled))
+    found = re.fullmatch(r"(\d\d?)\s*[/:]\s*(1|2|4|8|16|32)", _METER_SIGNS.get(spelled.lower(), spelled))
     if not found or not 1 <= int(found[1]) <= 32:
         raise DescantError(f"must be a meter such as 3/4 or 6/8, not {value!r}")
     return int(found[1]), int(found[2])
@@ -130,7 +146,7 @@ def bar_range(value: object) -> tuple[int, int]:
 
 
 def pitch_range(value: object) -> tuple[int, int]:
-    ends = value if isinstance(value, list | tuple) else re.split(rf"(?<=\d){_DASH}", text(value))
+    ends = value if isinstance(value, list | tuple) else re.split(rf"(?<=\d) ?{_DASH}", text(value))
     if len(ends) != 2:
         raise DescantError(f"must be two pitches such as C2-G3, not {value!r}")
     low, high = sorted(parse_pitch(text(end)) for end in ends)

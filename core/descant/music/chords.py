@@ -10,8 +10,10 @@ MOST_IN_A_BAR = 8
 
 _SPELLINGS = (
     ("♭", "b"), ("♯", "#"), (r"[Δ∆△^](?=\d)", "maj"), (r"[Δ∆△^]", "maj7"), (r"[øØ]7?", "m7b5"), (r"[°º]|^o", "dim"),
-    (r"(?i:major|maj)|M(?![Ii])|ma(?=\d)", "maj"), (r"(?i:minor|min|mi(?!t))|^[-−–]", "m"), (r"6/9|69", "6add9"),
-    (r"\+(?=\d)(?!7)", "#"), (r"\+", "aug"), (r"-(?=\d)", "b"), (r"[(),]", ""), (r"^2$", "add2"), (r"^4$", "sus4"),
+    (r"^7M$|^j7", "maj7"), (r"^dom", ""), (r"^\(9\)$", "add9"), (r"^sus9", "9sus"),
+    (r"(?i:major|maj)|[Mm]a(?=\d)|M(?![Ii])", "maj"), (r"(?i:minor|min|mi(?!t))|^[-−–]", "m"),
+    (r"6/9|69", "6add9"), (r"\+(?=\d)(?!7)", "#"), (r"\+", "aug"), (r"-(?=\d)", "b"), (r"[(),]|(?<=7)/", ""),
+    (r"^2$", "add2"), (r"^4$", "sus4"),
 )  # fmt: skip
 _QUALITY = re.compile(
     r"(?P<triad>m(?!aj)|dim|aug)?(?P<major>maj)?(?P<top>5|6|7|9|11|13)?"
@@ -66,8 +68,9 @@ def parse_chord(symbol: str) -> Chord:
 def parse_chart(text: str) -> Chart:
     """A chord a bar ("Am F C G"), or with bar lines, any number in each ("Am F | C | % | G / / G7")."""
     # Commas and dashes part chords, except inside a symbol: C7(b9,#11), C-7.
-    text = re.sub(r",(?![^(]{0,12}\))|\s[-–—]+(?=\s)|[-–—](?=[A-G])|->|→|[;:]", " ", text)
-    bars = re.split(r"[|\n]", text) if "|" in text else text.split()
+    text = re.sub(r",(?![^(]{0,12}\))|\s[-–—]+(?=\s)|[-–—](?=[A-Ga-g])(?!b\d|ad)|->|→|[;:>\[\]]", " ", text)
+    # With no bar lines, the slashes after a chord are the rest of its bar.
+    bars = re.split(r"[|\n]", text) if "|" in text else [word for word in text.split() if word != "/"]
     chart: list[tuple[Chord | None, ...]] = []
     latest: list[Chord | None] = []
     for symbols in filter(None, (bar.split() for bar in bars)):

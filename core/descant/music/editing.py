@@ -1,5 +1,6 @@
 """Whole-clip edits: adding tracks, naming roles, and cutting pieces out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -30,14 +31,21 @@ _PARAMETER_CONTROLS = (6, 38, 98, 99, 100, 101)  # these only make sense in thei
 
 
 def find_tracks(clip: Clip, wanted: str) -> list[int]:
-    """The indices of the tracks that a number (from 1), a name, a role or an instrument stands for."""
-    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(clip.tracks):
-        return [int(wanted) - 1]
+    """The indices of the tracks that numbers (from 1), a name, a role or an instrument stand for."""
+    if (numbers := _numbers(wanted)) and min(numbers) >= 1 and max(numbers) <= len(clip.tracks):
+        return [number - 1 for number in numbers]
     names = [(track.name, track.role, track.instrument or "") for track in clip.tracks]
     if found := [index for index, known in enumerate(names) if wanted.casefold() in map(str.casefold, known)]:
         return found
     listed = ", ".join(f"{number} {track.label}" for number, track in enumerate(clip.tracks[:20], 1))
     raise DescantError(f"there is no track {wanted!r}; the tracks are {listed}")
+
+
+def _numbers(text: str) -> Sequence[int]:
+    """Of "2", "1 3" or "1-3"."""
+    if ends := re.fullmatch(r"(\d{1,4}) ?[-–] ?(\d{1,4})", text):
+        return range(int(ends[1]), int(ends[2]) + 1)
+    return list(map(int, text.split())) if re.fullmatch(r"\d{1,4}( +\d{1,4})*", text) else ()
 
 
 def with_roles(clip: Clip, roles: Mapping[str, str]) -> Clip:
@@ -86,6 +94,11 @@ def with_events(clip: Clip, kind: bytes, events: Sequence[Event]) -> Clip:
     return replace(clip, chunks=((*events, *first), *rest))
 
 
+def with_resumed_meter(clip: Clip, events: Sequence[Event]) -> Clip:
+    """The clip with a grid's `resumed_meter`, for music that goes on past its end."""
+    return replace(clip, chunks=((*clip.chunks[0], *events), *clip.chunks[1:])) if events else clip
+
+
 def only_new(clip: Clip) -> Clip:
     """The notes that the latest task wrote, with their first bar at beat 0."""
     start, end = clip.written or (0, 0)
@@ -127,11 +140,11 @@ def _events_between(events: Iterable[Event], start: float, end: float) -> tuple[
     inside = []
     for event in sorted(events):
         data = event.data
-        if start <= event.beat <= end and data != END_OF_TRACK:
-            inside.append(event._replace(beat=event.beat - start))
-        elif event.beat < start and (NOTE_ON + 15 < data[0] <= SYSEX or data[:2] in _LASTING):
+        if event.beat <= start and (NOTE_ON + 15 < data[0] <= SYSEX or data[:2] in _LASTING):
             in_sequence = data[0] == SYSEX or (data[0] & 0xF0 == CONTROL and data[1] in _PARAMETER_CONTROLS)
             settings[event if in_sequence else setting_of(event)] = event._replace(beat=0.0)
+        elif start <= event.beat <= end and data != END_OF_TRACK:
+            inside.append(event._replace(beat=event.beat - start))
     return (*settings.values(), *inside)
 
 

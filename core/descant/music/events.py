@@ -65,3 +65,8 @@ def port_of(events: Iterable[Event]) -> bytes:
     """The event that routes a file track to a port or device. Empty for the first port."""
     port = next((event.data for event in events if event.data[:2] in (PORT, DEVICE_NAME)), b"")
     return b"" if port == PORT + b"\0" else port
+
+
+def bar_length(meter: Meter) -> float:
+    """In quarter notes."""
+    return 4 * meter[0] / meter[1]

@@ -10,12 +10,13 @@ from descant import limits
 from descant.arrays import Doubles, Ints
 from descant.errors import DescantError
 from descant.music.clip import DEFAULT_METER, Clip
-from descant.music.events import Meter
+from descant.music.events import CONTROL, SUSTAIN, Event, Meter, bar_length, meter_event
 from descant.music.roles import keyswitches
 from descant.music.timing import Hints, free_time
 
 EARLY = 0.1  # quarters by which a played note may anticipate its bar
 _OVERHANG = 0.4  # quarters by which a note may ring into a bar that is otherwise empty
+_PUSH = 0.6  # quarters by which a syncopated chord may come ahead of its bar
 _SPARE_BARS = limits.NEW_BARS + 8
 
 
@@ -32,19 +33,33 @@ class Grid:
             for track in clip.tracks
         ]
         notes = np.concatenate([np.empty((0, 4)), *tables])
-        self._notes = notes = notes[np.argsort(notes[:, 0], kind="stable")]
+        order = np.argsort(notes[:, 0], kind="stable")
+        self._notes = notes = notes[order]
+        hits = np.repeat([track.drums for track in clip.tracks], np.fromiter(map(len, tables), np.intp))[order] > 0
         end = (notes[:, 0] + notes[:, 1]).max(initial=0)
         if end > limits.CLIP_BEATS:
             raise DescantError(f"the clip lasts {end:,.0f} beats; the limit is {limits.CLIP_BEATS:,}")
-        self.free = None if clip.length else free_time(clip, notes, hints)
+        self.free = None if clip.length else free_time(clip, notes, hits, hints)
         first, last, end = self.quarters([*(notes[[0, -1], 0] if len(notes) else (0, 0)), end])
         end = max(last + EARLY, end - _OVERHANG) if len(notes) else 0
 
-        self.lines, self.meters = _bars(self._meter_changes(first), max(end, clip.length or 0))
+        changes = self._meter_changes(first)
+        self.resumed_meter: tuple[Event, ...] = ()  # what a file needs if it is to go on after a short last bar
+        if (closing := _closing_bar(changes, max(end, clip.length or 0))) is not None:
+            short, meter = changes.pop(closing), changes[max(changes)]
+            unit = max(short[1], meter[1])
+            rest = round((bar_length(meter) - bar_length(short)) * unit / 4), unit
+            self.resumed_meter = (
+                meter_event(closing + bar_length(short), rest),
+                meter_event(closing + bar_length(meter), meter),
+            )
+
+        self.lines, self.meters = _bars(changes, max(end, clip.length or 0))
         if clip.length:
             self.bars = max(int(np.searchsorted(self.lines, clip.length - EARLY)), 1)
         else:
             self.bars = int(np.searchsorted(self.lines, end)) if len(notes) else 0
+            self.bars += bool(len(notes)) and self._pushed_into(self.bars, last)
         if self.bars > limits.CLIP_BARS:
             raise DescantError(f"the clip has {self.bars:,} bars; the limit is {limits.CLIP_BARS:,}")
 
@@ -103,6 +118,13 @@ class Grid:
             f" with a downbeat at beat {self.start(self.first_full_bar):.2f} (--bpm, --meter and --pickup override)",
         )
 
+    def _pushed_into(self, bar: int, last_onset: float) -> bool:
+        """Whether the last chord comes just ahead of this bar and is held through most of it by the pedal."""
+        start, end = self.lines[bar : bar + 2]
+        if start - last_onset > _PUSH:
+            return False
+        return bool(self.quarters(_pedal_release(self._clip, float(self.beats(start)))) > (start + end) / 2)
+
     def _meter_changes(self, first_note: float) -> dict[float, Meter]:
         """By the quarter where each begins."""
         if self.free or self._hints.meter or self._hints.pickup is not None:
@@ -113,33 +135,58 @@ class Grid:
                 start = round(first_note * 12) / 12
                 origin = (math.floor(start + EARLY) if pickup % 1 == 0 else round(start * 4) / 4) + pickup
             elif origin < 0:
-                origin += _length(stated[origin])
+                origin += bar_length(stated[origin])
             opening = first_note if self.free else 0
-            origin -= math.ceil((origin - opening - EARLY) / _length(meter)) * _length(meter)
+            origin -= math.ceil((origin - opening - EARLY) / bar_length(meter)) * bar_length(meter)
             later = {} if self.free or self._hints.meter else dict(list(stated.items())[1:])
             return {origin: meter} | later
         return _with_pickup(self._clip)
 
 
-def _length(meter: Meter) -> float:
-    return 4 * meter[0] / meter[1]
-
-
 def _with_pickup(clip: Clip) -> dict[float, Meter]:
     """The file's meter changes, with a short first bar stretched backward to a whole one."""
-    changes = {0.0: DEFAULT_METER} | {round(beat * 48) / 48: meter for beat, meter in clip.meters.items()}
+    changes = {0.0: DEFAULT_METER} | {_tidied(beat): meter for beat, meter in clip.meters.items()}
     (_, first), *later = changes.items()
-    if later and later[0][0] <= _length(first) and later[0][0] < _length(later[0][1]):
-        downbeat, meter = later[0]
-        return {downbeat - _length(meter): meter} | dict(later[1:])
-    return changes
+    if not later or later[0][0] > bar_length(first) or later[0][0] >= bar_length(later[0][1]):
+        return changes
+    (downbeat, meter), *rest = later
+    alternates = rest and rest[0] == (downbeat + bar_length(meter), first)
+    if downbeat == bar_length(first) >= 3 and (first == DEFAULT_METER or alternates):
+        return changes  # a whole bar, before a longer one
+    return {downbeat - bar_length(meter): meter} | dict(rest)
+
+
+def _tidied(beat: float) -> float:
+    """Sequencers put a meter a few ticks off its bar line."""
+    sixteenth = round(beat * 4) / 4
+    return sixteenth if abs(beat - sixteenth) < 0.06 else round(beat * 48) / 48
+
+
+def _closing_bar(changes: dict[float, Meter], end: float) -> float | None:
+    """Where the last bar begins, if it is short by just the pickup, as in hymns and dances."""
+    if len(changes) < 2 or (origin := min(changes)) >= 0:
+        return None
+    *_, (_, meter), (start, short) = changes.items()
+    completes = bar_length(short) == -origin and bar_length(meter) == bar_length(changes[origin])
+    return start if completes and start < end <= start + bar_length(short) else None
+
+
+def _pedal_release(clip: Clip, after: float) -> float:
+    """The beat at which a sustain pedal that is down at this one is lifted. This one if none is."""
+    release = after
+    for track in (track for track in clip.tracks if track.notes and track.notes[-1].onset > after - 1):
+        sustain = bytes((CONTROL | track.channel, SUSTAIN))
+        pedal = [(event.beat, event.data[2] >= 64) for event in clip.controls(track) if event.data[:2] == sustain]
+        if [down for beat, down in pedal if beat <= after][-1:] == [True]:
+            release = max(release, next((beat for beat, down in pedal if beat > after and not down), after))
+    return release
 
 
 def _bars(changes: dict[float, Meter], end: float) -> tuple[Doubles, Ints]:
     """Bar lines and each bar's meter, to well past `end`. A change in mid-bar starts a new bar."""
     lines, meters, spare = [], [], _SPARE_BARS
     for (start, meter), stop in zip(changes.items(), [*list(changes)[1:], math.inf], strict=True):
-        length = _length(meter)
+        length = bar_length(meter)
         inside = max(math.ceil((min(end, stop) - start) / length), 0)
         count = math.ceil(min((stop - start) / length - 1e-6, inside + spare))
         spare -= max(count - inside, 0)

@@ -90,6 +90,7 @@ def parse_scale(text: str) -> str:
 def parse_key(text: str) -> Key:
     """From "Am", "a minor", "F# dorian", "B♭", "E flat major" and the like."""
     spelled = re.sub(r"^([A-G])B(?!LUES)", r"\1b", text.strip())
+    spelled = re.sub(r"^(.) (?=[#♯♭]|b\b)", r"\1", re.sub(r"^(..?)-$", r"\1m", spelled))  # "E b"; in jazz, "A-"
     if found := re.fullmatch(rf"({PITCH_CLASS})(.*)", spelled):
         try:
             return Key(pitch_class(found[1]), "major" if found[2] == "M" else parse_scale(found[2]))

@@ -38,10 +38,15 @@ _NICKNAMES = {
     "harp": 46, "strings": 48, "horn": 60, "brass": 61, "sax": 65, "saxophone": 65, "synth": 90, "synthlead": 81,
     "synthpad": 89,
 }  # fmt: skip
+_PLURALS = frozenset(
+    f"{word}s" for word in ("vocal", "guitar", "violin", "viola", "cello", "flute", "horn", "trumpet", "synth", "arp")
+)
 
 
 def find_part(text: str) -> NewPart:
     words = _words(text)
+    if words and words[-1] in _PLURALS:
+        words[-1] = words[-1].removesuffix("s")
     spelled = "".join(words)
     if part := _NAMED.get(_SYNONYMS.get(spelled, spelled)):
         return part

@@ -7,7 +7,7 @@ import numpy as np
 
 from descant.arrays import Doubles
 from descant.music.clip import Clip, Track
-from descant.music.grid import Grid
+from descant.music.grid import EARLY, Grid
 from descant.music.keys import Key, class_weights, estimate_key
 from descant.music.roles import keyswitches
 
@@ -26,8 +26,9 @@ def key_of(clip: Clip, start: float = 0, end: float = math.inf) -> Key | None:
 
 def summarise(clip: Clip, grid: Grid) -> dict[str, Any]:
     bar, key = grid.first_full_bar, key_of(clip)
+    first_tempo = min(clip.tempos, default=0)  # sequencers may put it a few ticks in
     return {
-        "bpm": round(float(grid.bpm(grid.lines[bar] + 1 / 48)), 2),
+        "bpm": round(float(grid.bpm(max(grid.lines[bar] + 1 / 48, min(first_tempo, EARLY)))), 2),
         "meter": list(grid.meter(bar)),
         "bars": grid.bars,
         "key": key and str(key),

@@ -1,17 +1,36 @@
 """Decides whether a clip's own grid means anything, and if not, lays the played pulse over it."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from descant.arrays import Doubles
+from descant.arrays import Doubles, Flags
+from descant.music.barring import METERS, QUARTERS, best_barring
 from descant.music.clip import DEFAULT_METER, Clip
 from descant.music.events import Meter
-from descant.music.pulse import Pulse, find_downbeat, strikes_of, track_pulse
+from descant.music.pulse import DRIFT, STEPS, follow_click, track_pulse
+from descant.music.strikes import strike_times, strikes_of
 
 _FEWEST_STRIKES = 8  # with fewer, any pulse would fit
-_RECENT_BEATS = 16  # the stretch whose tempo the music goes on in
+_RECENT_QUARTERS = 16  # the stretch whose tempo the music goes on in
+_BEYOND_DOUBT = 12  # as `_grid_evidence` measures
+_BINS = 96  # in a beat
+# Rhythms, as the share of strikes at each place in a beat.
+_RHYTHMS = (
+    {0: 0.9, 1 / 2: 0.1},
+    {0: 0.55, 1 / 4: 0.02, 1 / 2: 0.4, 3 / 4: 0.03},
+    {0: 0.35, 1 / 4: 0.15, 1 / 2: 0.3, 3 / 4: 0.2},
+    {0: 0.45, 1 / 3: 0.2, 2 / 3: 0.35},
+    {0: 0.6, 0.6: 0.4},
+    {0: 0.6, 2 / 3: 0.4},
+    {0: 0.35, 0.31: 0.15, 1 / 2: 0.3, 0.81: 0.2},
+    {sixth / 6: 1 / 6 for sixth in range(6)},
+    {eighth / 8: 1 / 8 for eighth in range(8)},
+)
+_LOOSENESS = np.array([0, 0.01, 0.02, 0.035, 0.05])  # seconds
+_LAGS = np.linspace(-0.05, 0.05, 11)  # seconds
 
 
 @dataclass(frozen=True)
@@ -27,67 +46,62 @@ class FreeTime(NamedTuple):
     """A map between the clip's beats and the quarter notes that were felt."""
 
     beats: Doubles
-    quarters: Doubles  # 0 is the first downbeat
+    quarters: Doubles  # 0 is a downbeat
     bpm: float
     meter: Meter
 
 
-def free_time(clip: Clip, notes: Doubles, hints: Hints) -> FreeTime | None:
-    """None if the clip's grid holds. `notes` is a table of all its notes, in order."""
+def free_time(clip: Clip, notes: Doubles, hits: Flags, hints: Hints) -> FreeTime | None:
+    """None if the clip's grid holds. `notes` is a table of all its notes, in order, and `hits` marks the drums."""
     if not len(notes):
         return None
     clock = float(np.median(clip.bpm_at(notes[:, 0])))
-    strikes = strikes_of(notes * [60 / clock, 60 / clock, 1, 1])
-    onsets, count = notes[:, 0], len(strikes.seconds)
+    beats = strike_times(notes[:, 0] * 60 / clock) * clock / 60
     stated = list(clip.meters.values())[-1] if clip.meters else DEFAULT_METER
-    barless = stated == (1, 4) and len(clip.meters) == 1 and not hints.meter
+    barless = list(clip.meters.values()) == [(1, 4)] and not hints.meter  # as transcribers mark an unknown meter
+    retimed = bool(hints.bpm and clip.tempos and abs(hints.bpm / clock - 1) > 0.002)
+    evidence = _grid_evidence(beats, clock, _LAGS * clock / 60)
+    if len(beats) < (4 if retimed else _FEWEST_STRIKES) or (evidence > _BEYOND_DOUBT and not (barless or retimed)):
+        return None
 
-    fit = max(_lock(onsets, 1), _lock(onsets, 2))
-    fine_fit = max(_lock(onsets, division) for division in (3, 4, 6, 8))
-    chance = max(0.35, 1.6 / np.sqrt(count))
-    quantised = np.mean(np.abs(onsets * 12 - np.rint(onsets * 12)) < 0.05) >= max(0.45, chance)
-    holds = quantised or fit > chance or (fine_fit > chance and count > 200) or count < _FEWEST_STRIKES
-    if hints.bpm and abs(hints.bpm / clock - 1) > 0.002 and clip.tempos and count > 1:
-        felt = (onsets - onsets[0]) * hints.bpm / clock
-        holds = holds and max(_lock(felt, 1), _lock(felt, 2)) < max(fit + 0.2, 0.6)
-    if count < 2 or (holds and not barless):
+    strikes = strikes_of(notes * [60 / clock, 60 / clock, 1, 1], hits)
+    # The file's tempo may be right, and only its bar lines wrong.
+    steady = not retimed and _grid_evidence(beats, clock, np.arange(0, 1, 1 / 24)) > _BEYOND_DOUBT
+    bpm = clock if steady else hints.bpm or (clock if barless else None)
+    first = -hints.pickup if bpm and hints.pickup is not None else None
+    pulse = track_pulse(strikes, bpm, first, DRIFT / 4 if steady else DRIFT)
+    if not np.ptp(pulse.steps) * np.ptp(pulse.seconds):
+        return None
+    # A pulse that may wander fits anything a little better, and a false alarm does more harm than a miss.
+    margin = 3 if retimed else 9 + 1.5 * math.sqrt(len(beats)) + 2 * evidence
+    if not barless and any(follow_click(strikes, click).score > pulse.score - margin for click in (clock, 2 * clock)):
         return None
 
     meter = hints.meter or (None if barless or stated == DEFAULT_METER else stated)
-    beat = 1.5 if meter and meter[1] == 8 and meter[0] % 3 == 0 else 1  # in quarters
-    only_shifted = max(abs(np.exp(2j * np.pi * division * onsets).mean()) for division in (1, 2)) > max(0.5, chance)
-    bpm = hints.bpm or (clock if only_shifted or barless else None)
-    first = None if hints.pickup is None else -hints.pickup / beat
-    pulse = track_pulse(strikes, bpm and bpm / beat, beat > 1, first)
-    if not np.ptp(pulse.beats) * np.ptp(pulse.seconds):
-        return None
-    felt_bpm = float(60 * beat * np.ptp(pulse.beats) / np.ptp(pulse.seconds))
-    if not (hints.bpm or barless):
-        same_tempo = abs((np.log2(felt_bpm / clock) + 0.5) % 1 - 0.5) < 0.02
-        if same_tempo and _lock(pulse.seconds[pulse.beats % 1 == 0] * clock / 60, 2) > 0:
-            return None  # played loosely, but to the file's click
-        if fine_fit > chance and (same_tempo or np.mean(pulse.beats * 2 % 1 == 0) < 0.85):
-            return None  # a busy rhythm on the file's grid, which the estimate makes no simpler
-
-    length, downbeat = find_downbeat(strikes, pulse, (4 * meter[0] / meter[1] / beat,) if meter else (4, 3))
-    if hints.pickup is not None:
-        downbeat = round(pulse.beats[0] + hints.pickup / beat)
-    seconds, beats = _knots(pulse)
-    return FreeTime(seconds * clock / 60, (beats - downbeat) * beat, felt_bpm, meter or (int(length), 4))
+    barring = best_barring(strikes, pulse, [meter] if meter else METERS, [STEPS] if bpm else QUARTERS, hints.pickup)
+    quarters = (pulse.steps - barring.downbeat) / barring.quarter
+    seconds, knots = _knots(pulse.seconds, quarters)
+    return FreeTime(seconds * clock / 60, knots, float(60 * np.ptp(quarters) / np.ptp(pulse.seconds)), barring.meter)
 
 
-def _lock(onsets: Doubles, division: int) -> float:
-    """1 if every onset is on this division of the beat, about 0 if they ignore it."""
-    return float(np.cos(2 * np.pi * division * onsets).sum() / max(len(onsets), 1))
+def _grid_evidence(beats: Doubles, bpm: float, lags: Doubles) -> float:
+    """The log of how much likelier strikes are if they follow the beat, at one of `lags`, than if they ignore it."""
+    harmonics = np.arange(_BINS // 2 + 1)
+    rhythms = [np.exp(-2j * np.pi * np.outer(harmonics, list(shares))) @ list(shares.values()) for shares in _RHYTHMS]
+    blurs = np.exp(-2 * (np.pi * np.outer(_LOOSENESS * bpm / 60 + 1 / _BINS, harmonics)) ** 2)
+    densities = np.fft.irfft(np.array(rhythms)[:, None] * blurs).reshape(-1, _BINS) * _BINS
+    counts = [np.bincount(np.rint((beats - lag) * _BINS).astype(np.intp) % _BINS, minlength=_BINS) for lag in lags]
+    scores = np.array(counts) @ np.log(0.9 * densities + 0.1).T
+    return float(np.logaddexp.reduce(scores, None) - np.log(scores.size))
 
 
-def _knots(pulse: Pulse) -> tuple[Doubles, Doubles]:
-    """Strictly rising seconds and beats, carried far past both ends of the take."""
-    beats, firsts = np.unique(pulse.beats, return_index=True)
-    seconds = pulse.seconds[firsts] + 1e-4 * np.arange(len(firsts))
-    recent = slice(min(int(np.searchsorted(beats, beats[-1] - _RECENT_BEATS)), len(beats) - 2), None)
-    period, far = np.polyfit(beats[recent], seconds[recent], 1)[0], 1e6
+def _knots(seconds: Doubles, quarters: Doubles) -> tuple[Doubles, Doubles]:
+    """Both made to rise strictly, and carried far past both ends of the take."""
+    quarters, firsts = np.unique(quarters, return_index=True)
+    seconds = seconds[firsts] + 1e-4 * np.arange(len(firsts))
+    recent = slice(min(int(np.searchsorted(quarters, quarters[-1] - _RECENT_QUARTERS)), len(quarters) - 2), None)
+    period, far = np.polyfit(quarters[recent], seconds[recent], 1)[0], 1e6
     return (
         np.r_[seconds[0] - far * period, seconds, seconds[-1] + far * period],
-        np.r_[beats[0] - far, beats, beats[-1] + far],
+        np.r_[quarters[0] - far, quarters, quarters[-1] + far],
     )
