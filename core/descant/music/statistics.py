@@ -15,8 +15,8 @@ from descant.music.roles import TOGETHER
 WINDOW_NOTES = 4
 JUST_AFTER = 0.1  # beats
 # The share of each degree above the tonic of the best-fitting major scale, over the pitched notes of the training
-# corpus. `benchmarks/copying.py` prints it.
-CORPUS_DEGREES = np.ones(12) / 12
+# corpus. `just quality copying` checks it.
+CORPUS_DEGREES = np.array([1704, 114, 1381, 115, 1287, 959, 168, 1775, 138, 1441, 158, 760]) / 10_000
 
 
 def top_line(notes: Doubles) -> Doubles:
@@ -55,7 +55,7 @@ def corpus_divergence(notes: Doubles) -> float:
     """The Jensen-Shannon divergence, in bits, of the notes' scale degrees from the training corpus's."""
     if not len(notes):
         return math.nan
-    pair = np.array([degrees(notes) / len(notes), CORPUS_DEGREES / CORPUS_DEGREES.sum()]) + 1e-12
+    pair = np.array([degrees(notes) / len(notes), CORPUS_DEGREES]) + 1e-12
     return float((pair * np.log2(pair / pair.mean(0))).sum() / 2)
 
 

@@ -10,6 +10,7 @@ from descant.model.fields import GridNote
 from descant.model.head import DURATION, OFFSET, PITCH, VELOCITY
 from descant.model.stream import Bar
 from descant.writing.plan import Draft, Strike
+from descant.writing.turns import multiples, span
 from descant.writing.view import Part
 
 _KEPT = frozenset[int]()
@@ -18,7 +19,7 @@ _WHOLE_BARS_FROM = 0.6  # the amount at which bars begin to be written afresh
 
 def humanizing(slot: int, part: Part, bars: Sequence[Bar], _: np.random.Generator) -> list[list[Strike]]:
     feel = frozenset((VELOCITY, OFFSET))
-    return [[_strike(chord, at, at, feel) for at, chord in _chords(slot, part, bar)] for bar in bars]
+    return [[_strike(chord, at, feel) for at, chord in _chords(slot, part, bar)] for bar in bars]
 
 
 def varying(
@@ -29,7 +30,8 @@ def varying(
     count = sum(map(len, chords))
     chosen = iter((rng.permutation(count) < math.ceil(amount * count)).tolist())
     moves = iter((rng.random(count) < {"rhythm": 0, "pitches": 1, None: 0.4}[keep]).tolist())
-    afresh = (1 - rng.random(len(bars))) <= (0 if keep else (amount - _WHOLE_BARS_FROM) / (1 - _WHOLE_BARS_FROM))
+    keeps_bars = keep or part.role == "drums"  # a beat written afresh comes out much as it was
+    afresh = (1 - rng.random(len(bars))) <= (0 if keeps_bars else (amount - _WHOLE_BARS_FROM) / (1 - _WHOLE_BARS_FROM))
 
     cells: list[list[Strike] | None] = []
     for bar, inside, anew in zip(bars, chords, afresh, strict=True):
@@ -38,12 +40,13 @@ def varying(
         for (at, chord), before, after in zip(inside, places, places[2:], strict=False):
             changed, moved = next(chosen), next(moves)
             if not changed:
-                strikes.append(_strike(chord, at, at, _KEPT))
-            elif moved:
+                strikes.append(_strike(chord, at, _KEPT))
+            elif moved and (at or part.role == "melody" or keep):  # the others hold the downbeat
                 fields = (DURATION,) if keep == "pitches" else (PITCH, DURATION)
-                strikes.append(_strike(chord, before + 1, after - 1, frozenset(fields)))
+                elsewhere = span(before + 1, after - 1) & multiples(4 if at % 3 else 3) & ~(1 << at)
+                strikes.append(_strike(chord, at, frozenset(fields), elsewhere))
             else:
-                strikes.append(_strike(chord, at, at, frozenset((PITCH,))))
+                strikes.append(_strike(chord, at, frozenset((PITCH,))))
         cells.append(None if anew and inside else strikes)
     return cells
 
@@ -56,5 +59,5 @@ def _chords(slot: int, part: Part, bar: Bar) -> Iterator[tuple[int, list[Draft]]
         yield tick - bar.start, list(chord)
 
 
-def _strike(chord: list[Draft], earliest: int, latest: int, redrawn: frozenset[int]) -> Strike:
-    return Strike(earliest, latest, [draft._replace(redrawn=redrawn) for draft in chord] if redrawn else chord)
+def _strike(chord: list[Draft], position: int, redrawn: frozenset[int], elsewhere: int = 0) -> Strike:
+    return Strike(position, elsewhere, [draft._replace(redrawn=redrawn) for draft in chord] if redrawn else chord)

@@ -12,6 +12,7 @@ from descant.writing.job import Job
 from descant.writing.view import OFFSET, PITCH, TICK, VELOCITY, Part
 
 _NEAR_BARS = 8
+_CENTRES = {"bass": 37, "melody": 72}
 _BEYOND = 7  # semitones that a part may go past its own highest and lowest note
 
 
@@ -29,11 +30,14 @@ class Habits(NamedTuple):
     loose: float  # the share of notes that lie off their tick
 
 
-def assumed(part: NewPart) -> Habits:
+def assumed(job: Job, part: NewPart) -> Habits:
     low, high = part.pitches
-    centre = min(max({"bass": 37, "melody": 70}.get(part.role, 62), low + 8), high - 10)
+    centre = _CENTRES.get(part.role, 62)
+    if part.role == "chords" and part.voices > 1 and any(track.role == "melody" for track in job.clip.tracks):
+        centre, high = 58, max(min(high, 74), low + 18)  # out of the melody's way
+    centre = min(max(centre, low + 8), high - 10)
     thickness = {"chords": min(part.voices, 3), "drums": 1.6}.get(part.role, 1)
-    rest = part.role == "melody" or part.density < 2
+    rest = part.role == "melody"
     return Habits(part.density, part.density * 1.3, thickness, part.voices, centre, low, high, rest, 0, True, 0)
 
 

@@ -11,16 +11,17 @@ import numpy as np
 from descant.arrays import Floats, Ints
 from descant.model.fields import BEAT, DURATIONS, ON_GRID, GridNote, duration_bins, key_field
 from descant.music.chords import Chord
-from descant.music.keys import SCALES, Key, estimate_key, fitted_scale
+from descant.music.keys import Key, estimate_key, fitted_scale
 from descant.writing.job import Job
 from descant.writing.plan import AVOID
 from descant.writing.view import DURATION, PITCH, TICK, Part
 
 # Logit penalties. Each was set on the tuning half of the songs in `just quality`.
-_OUTSIDE_KEY = 2.5  # a key that was asked for; it doubles in a scale that the model has no field for
-_OUTSIDE_CLIP = 1.0  # pitch classes that the clip neither plays nor has in its scale, while it plays on
+_OUTSIDE_KEY, _OUTSIDE_MODE = 1.5, 4.0  # a key that was asked for, and one in a scale that the model has no field for
+_OUTSIDE_CLIP = 2.5  # pitch classes that the clip neither plays nor has in its scale, while it plays on
 _OFF_CHART = {"melody": (2.0, 0.3), "bass": (3.0, 1.0), "chords": (4.0, 3.0)}  # on strong beats, and between them
 _OFF_SOUNDING = {"melody": 0.3, "bass": 0.8, "chords": 1.0}
+_OFF_ORIGINAL = 12.0  # for varied chords and basses, falling to 0 as the amount rises
 _OFF_ROOT = 2.0  # for a bass, where a chord begins
 _HEARD_AHEAD = 2 * BEAT  # of the parts that a chord has to suit
 
@@ -83,7 +84,8 @@ class Harmony:
     def __init__(self, job: Job, parts: Sequence[Part], shown: Sequence[Part], spans: Sequence[Span]) -> None:
         self._job, self._spans = job, spans
         self._start, self._end = job.ruler.lines[[job.first, job.last]].tolist()
-        self._shown = [part for part in shown if part.role != "drums"]
+        # A variation answers to the harmony of its original.
+        self._shown = [part for part in (parts if job.task == "vary" else shown) if part.role != "drums"]
         near = job.ruler.lines[[max(job.first - 16, 0), job.last + 4]].tolist()
         rows = [part.between(*near) for part in parts if part.role != "drums"]
         notes = np.concatenate([np.empty((0, 7), np.int64), *rows])
@@ -97,10 +99,26 @@ class Harmony:
             self._by_role[part.role] = self._bias(part.role)
         return self._by_role[part.role]
 
+    def sustain(self, part: Part) -> Sequence[int]:
+        """Chords and basses let go where the chart changes. New chords with no chart do so at the bar line."""
+        job, new = self._job, self._job.added.get(part.tracks[0])
+        if self._spans and part.role in ("chords", "bass"):
+            changes = [span.end for span, after in pairwise(self._spans) if span.chord != after.chord]
+        elif new and part.role == "chords" and not job.options.length:
+            changes = job.ruler.lines[job.first + 1 : job.last].tolist()
+        else:
+            return ()
+        ticks, ends = np.arange(self._start, self._end), np.array([*changes, self._end + 16 * BEAT])
+        # Without a chart, a chord just before the bar line is most likely the next bar's, come early.
+        room = ends[np.searchsorted(ends, ticks + (0 if self._spans else BEAT // 2), "right")] - ticks
+        return list((np.searchsorted(DURATIONS, room / BEAT + 1e-6) - 1).tolist())
+
     def _bias(self, role: str) -> Floats:
         job, start = self._job, self._start
         bias = np.tile(self._scale_bias(), (self._end - start, 1))
-        if self._shown:
+        if job.task == "vary" and role != "melody" and self._shown:
+            bias += _OFF_ORIGINAL * (1 - job.options.amount) * (np.minimum(self._sounding, 1) - 1)
+        elif self._shown:
             bias += _OFF_SOUNDING[role] * self._suiting(role)
         elif job.key and role == "bass" and not self._spans:  # a bass that comes home makes a mode heard
             for tick in job.ruler.lines[job.first : job.last : 4].tolist():
@@ -129,11 +147,7 @@ class Harmony:
 
     def _scale_bias(self) -> Floats:
         if key := self._job.key:
-            return (
-                _OUTSIDE_KEY
-                * (1 if SCALES[key.scale] in (SCALES["major"], SCALES["minor"]) else 2)
-                * _outside(key.classes)
-            )
+            return (_OUTSIDE_KEY if key.scale in ("major", "minor") else _OUTSIDE_MODE) * _outside(key.classes)
         if not self._heard.any() or self._spans or self._job.task == "continue":
             return 0 * _outside(())
         return _OUTSIDE_CLIP * _outside({*fitted_scale(self._heard), *np.flatnonzero(self._heard).tolist()})

@@ -1,37 +1,60 @@
 """What a part remembers of its own playing: figures worth coming back to, and ruts to get out of."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+import numpy as np
+
+from descant.arrays import Floats
 from descant.writing.plan import Voice
 
 Played = tuple[int, int]  # a position in the bar, and a pitch
 _RECENT_BARS = 16
+_RECALL, _REPLAYED, _STUTTER = 1.5, -12.0, -2.5
+_UNISONS = 4
+_REPLAY, _RELIEF = 14, 2  # notes that may go as they did before, and how many more each new one earns
 _FEW_CLASSES = 4  # a bar with no more pitch classes than this stands on one chord
 
 
 class Memory:
-    __slots__ = ("_bars", "_classes", "_seen", "_sequels", "_standing", "_voice", "latest", "stale", "worn")
-
     def __init__(self, voice: Voice) -> None:
         self._voice = voice
         self.latest: Played = (-1, -1)
-        self.stale: dict[int, int] = {}  # by position, a pitch that would repeat an overused bar
+        self.first: int | None = None  # the pitch of its first note
+        self.stale: list[Played] = []  # the last notes of overused bars
         self.worn: frozenset[int] = frozenset()  # the pitch classes of a chord that has stood for too long
-        self._sequels: dict[tuple[Played, int], int] = {}
+        self._sequels: dict[tuple[Played, int], set[int]] = {}
         self._bars: deque[tuple[Played, ...]] = deque()
         self._seen: Counter[tuple[Played, ...]] = Counter()
         self._classes, self._standing = frozenset[int](), 0
+        self._replayed, self._most_replayed = 0, _REPLAY
+        self._unisons, self._most_unisons = 0, _UNISONS
         for note in voice.line:
             self.hear(note)
+            self._most_replayed = max(self._most_replayed, self._replayed * 3 // 2)  # a riff may go on being one
+            self._most_unisons = max(self._most_unisons, self._unisons)
 
     def hear(self, note: Played) -> None:
-        self._sequels[self.latest, note[0]] = note[1]
-        self.latest = note
+        if self._voice.sings:
+            sequels = self._sequels.setdefault((self.latest, note[0]), set())
+            self._replayed = self._replayed + 1 if note[1] in sequels else max(self._replayed - _RELIEF, 0)
+            sequels.add(note[1])
+            self._unisons = self._unisons + 1 if note[1] == self.latest[1] else 0
+            self.latest = note
+            self.first = note[1] if self.first is None else self.first
 
-    def sequel(self, position: int) -> int | None:
-        """The pitch that came at this position the last time that the part was where it is now."""
-        return self._sequels.get((self.latest, position))
+    @property
+    def stutter(self) -> float:
+        """The bias on striking the latest pitch yet again."""
+        return _STUTTER * max(self._unisons + 1 - self._most_unisons, 0)
+
+    def sequels(self, position: int) -> tuple[Collection[int], float]:
+        """The pitches that came at this position when the part was where it is now, and the bias that they get.
+
+        A figure is welcome back, but a musician who asks for more does not want the same bars again.
+        """
+        bias = _RECALL if self._replayed < self._most_replayed else _REPLAYED
+        return self._sequels.get((self.latest, position), ()), bias
 
     def close_bar(self, notes: Sequence[Played]) -> None:
         self._bars.append(played := tuple(notes))
@@ -41,9 +64,23 @@ class Memory:
             self._seen[oldest] -= 1
             if not self._seen[oldest]:
                 del self._seen[oldest]
-        self.stale = dict(bar[-1] for bar, times in self._seen.items() if bar and times >= self._voice.repeats)
+        self.stale = [bar[-1] for bar, times in self._seen.items() if bar and times >= self._voice.repeats]
 
         if classes := frozenset(pitch % 12 for _, pitch in notes):
-            same = len(classes | self._classes) <= min(max(len(classes), len(self._classes)), _FEW_CLASSES)
+            few = 3 if self._voice.sings else min(max(len(classes), len(self._classes)), _FEW_CLASSES)
+            same = len(classes | self._classes) <= few
             self._classes, self._standing = (classes | self._classes, self._standing + 1) if same else (classes, 1)
         self.worn = self._classes if self._standing >= self._voice.patience else frozenset()
+
+
+class Restless:
+    """Leans away from the values drawn lately. Left alone, the model may settle on one and play like a machine."""
+
+    def __init__(self, size: int, strength: float) -> None:
+        self.bias: Floats = np.zeros(size, np.float32)
+        self._strength = strength
+
+    def note(self, value: int) -> int:
+        self.bias *= 0.9
+        self.bias[value] -= self._strength
+        return value

@@ -36,17 +36,18 @@ class Voice:
     at_once: int = 128  # the most notes sounding together; older ones are cut short
     grid: int = 1  # onsets fall on multiples of this position
     durations: Floats | None = None
-    velocities: Floats | None = None
     loose: bool = True  # whether notes may lie off their tick
     rest: float = math.inf  # the most silent bars in a row
     enters: bool = False  # whether it must sound in the first bar
     leads: bool = False  # whether it must sound in the last bar, so that the music lasts as long as was asked
+    settles: bool = False  # whether its first bars set the pace for the rest
     repeats: int = 7  # how often one bar may recur among the recent ones
     patience: float = math.inf  # the most bars that it may stand on one chord
-    leaps: Floats | None = None  # by semitones from its last note, from -127 up
-    recall: float = 0  # for a pitch that carries on a figure as it went before
+    sings: bool = False  # whether it is a melody in one voice
+    goal: int | None = None  # the pitch of the note that follows the written bars
     line: Sequence[tuple[int, int]] = ()  # the position and pitch of the notes that lead up to the written bars
     harmony: Floats | None = None  # (ticks from the plan's start, 12), by pitch class
+    sustain: Sequence[int] = ()  # by tick from the plan's start, the longest duration that ends with its chord
     held: Sequence[tuple[int, int]] = ()  # the end tick and pitch of kept notes that ring into the written bars
 
 
@@ -59,10 +60,10 @@ class Draft(NamedTuple):
 
 
 class Strike(NamedTuple):
-    """Drafts that begin together, in rising pitch, and the positions at which they may."""
+    """Drafts that begin together, in rising pitch."""
 
-    earliest: int
-    latest: int
+    position: int
+    elsewhere: int  # as bits, the positions that it is to move to if any is still free
     drafts: Sequence[Draft]
 
 

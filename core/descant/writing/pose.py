@@ -17,7 +17,7 @@ from descant.writing.view import TICK, Part, is_effect, notes_by_bar, view_parts
 from descant.writing.voices import voice_for
 
 _LOOKAHEAD_BARS, _LOOKAHEAD_NOTES = 4, 400
-_LOOP_BARS = 2
+_LOOP_BARS, _LONGEST_LOOP = 2, 32
 
 
 def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
@@ -40,10 +40,14 @@ def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
     # Written parts are heard after their gap too; a loop's future is its own opening.
     given = [(slot, part.between(end, lines[-1])) for slot, part in enumerate(written)]
     given += [(slot, part.between(lines[0], lines[-1])) for slot, part in enumerate(shown, len(written))]
-    if options.loop:
+    # A short clip is most likely a loop; shown silence after it, the new parts would wind down.
+    if options.loop or (job.task == "accompany" and job.last <= _LONGEST_LOOP):
         opening = int(ruler.lines[_first_full_bar(job, parts)])
         shift = [end - opening, 0, 0, 0, 0, 0, 0]
-        given += [(slot, part.between(opening, opening + lines[-1] - end) + shift) for slot, part in enumerate(parts)]
+        given += [
+            (slot, part.between(opening, min(opening + lines[-1] - end, end)) + shift)
+            for slot, part in enumerate(parts)
+        ]
     given_notes = notes_by_bar(given, lines)
 
     spans = chart_spans(job, job.last + lookahead * options.loop)
@@ -51,10 +55,16 @@ def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
         _add(given_notes, chart_notes(spans, lines, len(parts)))
     harmony = Harmony(job, parts, shown, spans)
     led = bool(spans) or any(part.role != "drums" and len(part.between(start, end)) for part in shown)
-    voices = [replace(voice_for(job, part, led), harmony=harmony.bias(part)) for part in written]
+    voices = [
+        replace(voice_for(job, part, led), harmony=harmony.bias(part), sustain=harmony.sustain(part))
+        for part in written
+    ]
     if job.task in ("continue", "generate"):
         leader = voices[_leader(job, written, voices)]
         leader.enters = leader.leads = True
+    for note in reversed(given_notes[last] if after and not job.drafter else ()):
+        if note.slot < len(voices):
+            voices[note.slot].goal = note.pitch
     fields = [*(voice.fields for voice in voices), *(PartFields(part.instrument) for part in shown)]
     fields.append(PartFields(1 + CHART))
     bars = [

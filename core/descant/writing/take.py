@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from descant.arrays import Floats
-from descant.model.fields import BEAT, DRUM_DURATION, NEXT_BAR, ON_GRID, SLOTS, GridNote, duration_bins
+from descant.model.fields import BEAT, DRUM_DURATION, DURATIONS, NEXT_BAR, ON_GRID, SLOTS, GridNote, duration_bins
 from descant.model.head import DURATION, OFFSET, PITCH, POSITION, TRACK, VELOCITY, Head
 from descant.model.stream import NO_REPORT, Bar, Report, Stream
+from descant.writing.memory import Restless
 from descant.writing.plan import AVOID, FORBID, Draft, Plan, Written
 from descant.writing.sampler import Sampler
 from descant.writing.turns import NEVER, Turns, span
@@ -22,7 +23,12 @@ _CLASSES = np.arange(128) % 12
 _CLOSED_OR_OPEN = np.array([FORBID, 0], np.float32)
 _BINS = np.arange(32, dtype=np.float32)
 _NEAR_VELOCITY = -0.5 * ((_BINS - _BINS[:, None]) / 3) ** 2  # so that a redrawn velocity keeps the dynamics
+_NEAR_DURATION = -np.square(np.log2(DURATIONS / DURATIONS[:, None]), dtype=np.float32)
 _LEAVING_A_CHORD_TONE, _STALE, _WORN = -4.0, -12.0, -8.0
+# By semitones from a melody's last note, from -127 up. Left alone, the model leaps less than real melodies do.
+_LEAPS = (0.07 * np.abs(np.arange(-127, 128)).clip(0, 9)).astype(np.float32)
+# Likewise by semitones from the note that it is to lead into, more and more over its last ticks.
+_PULL, _LEAD_IN = (-0.5 * (np.abs(np.arange(-127, 128)) - 2).clip(0, 12)).astype(np.float32), 5 * BEAT
 _ALL_FIELDS = frozenset((PITCH, DURATION, VELOCITY, OFFSET))
 
 # Yields a field and is sent its logits, or yields STATE and is sent the head and the row that hold its state.
@@ -120,17 +126,20 @@ class Take:
             elif self._plan.ends and tick == self._plan.closing:
                 duration = int(duration_bins((self._plan.end - tick) / BEAT))
             else:
-                logits = yield DURATION
-                duration = self._draw(logits if voice.durations is None else logits + voice.durations)
+                logits, bias = (yield DURATION), _NEAR_DURATION[duration] if draft else voice.durations
+                if voice.sustain:
+                    logits[voice.sustain[tick - self._plan.start] + 1 :] = FORBID
+                duration = self._draw(logits if bias is None else logits + bias)
             head.tell(row, DURATION, duration + 1)
 
             if VELOCITY in redrawn:
-                logits, bias = (yield VELOCITY), _NEAR_VELOCITY[velocity] if draft else voice.velocities
-                velocity = self._draw(logits if bias is None else logits + bias)
+                logits, bias = (yield VELOCITY), _NEAR_VELOCITY[velocity]
+                velocity = self._redraw(logits + bias, turns.velocities) if draft else self._draw(logits)
             head.tell(row, VELOCITY, velocity + 1)
 
             if OFFSET in redrawn and voice.loose:
-                offset = self._draw((yield OFFSET))
+                logits = yield OFFSET
+                offset = self._redraw(logits, turns.offsets) if draft else self._draw(logits)
             head.tell(row, OFFSET, offset + 1)
 
         note = GridNote(tick, slot, pitch, duration, velocity, offset)
@@ -138,6 +147,9 @@ class Take:
         self._untold, self._pitch = None if redrawn else report, pitch
         turns.played(note)
         notes.append(Written(note, draft))
+
+    def _redraw(self, logits: Floats, restless: Restless) -> int:
+        return restless.note(self._draw(logits + restless.bias))
 
     def _shape_pitch(self, logits: Floats, turns: Turns, tick: int, draft: Draft | None, ceiling: int) -> Floats:
         voice = turns.voice
@@ -156,12 +168,19 @@ class Take:
             return logits
 
         memory = turns.memory
-        if voice.leaps is not None and (last := memory.latest[1]) >= 0:
-            logits += voice.leaps[127 - last : 255 - last]
-        if voice.recall and (sequel := memory.sequel(self._position)) is not None:
-            logits[sequel] += voice.recall
-        if self._position in memory.stale:
-            logits[memory.stale[self._position]] += _STALE
+        if (last := memory.latest[1]) >= 0:
+            logits += _LEAPS[127 - last : 255 - last]
+            goal = memory.first if self._plan.echoes else voice.goal
+            if goal is not None and (left := self._plan.end - tick) < _LEAD_IN:
+                logits += _PULL[127 - goal : 255 - goal] * (1 - left / _LEAD_IN)
+            if stutter := memory.stutter:
+                logits[last] += stutter
+            sequels, bias = memory.sequels(self._position)
+            for pitch in sequels:
+                logits[pitch] += bias
+        for position, pitch in memory.stale:
+            if position == self._position:
+                logits[pitch] += 2 * _STALE
         if memory.worn and turns.opens_bar:
             logits[np.isin(_CLASSES, list(memory.worn))] += _WORN
         return logits

@@ -7,10 +7,11 @@ import math
 from collections import deque
 from functools import cache
 
-from descant.model.fields import BEAT, GridNote
-from descant.writing.memory import Memory, Played
-from descant.writing.plan import Draft, Plan, Strike
+from descant.model.fields import BEAT, DRAWN_FIELDS, GridNote
+from descant.writing.memory import Memory, Played, Restless
+from descant.writing.plan import Draft, Pace, Plan, Strike
 
+_SETTLING_BARS, _WANDER = 8, 1.7  # after which a part stays within this factor of its density so far
 NEVER = 1 << 30
 
 
@@ -23,9 +24,10 @@ class Turns:
         self.deadline = NEVER  # the position by which it must sound; always one of `open`
         self.cued = False  # whether the model must be told that it sounds in this bar
         self.memory = Memory(self.voice)
-        pace = self.voice.pace
+        self.velocities, self.offsets = Restless(DRAWN_FIELDS["velocity"], 1.2), Restless(DRAWN_FIELDS["offset"], 0.7)
+        self._pace = pace = self.voice.pace
         self._free_at, self._due_at = plan.opening - pace.slack, plan.opening + pace.slack + pace.longest / 2
-        self._start = self._grid = self._stacked = self._rested = self._last_chance = 0
+        self._start = self._grid = self._stacked = self._rested = self._last_chance = self._onsets = 0
         self._owed = self._reluctant = self.voice.enters
         self._played: list[Played] = []
         self._strikes: deque[Strike] | None = None
@@ -37,13 +39,17 @@ class Turns:
         self._start, self._stacked, self._played = bar.start, 0, []
         if (strikes := plan.strikes.get((index, self._slot))) is not None:
             self._strikes = deque(strikes)
-            self._await_strike()
+            self._await_strike(0)
             self.cued = bool(strikes)
             return self.cued
 
         self._strikes = None
+        if voice.settles and index == plan.first + _SETTLING_BARS and self._onsets:
+            gap, slack = (bar.start - plan.start) / self._onsets, 2 * bar.fields.ticks
+            self._pace = Pace(max(self._pace.shortest, gap / _WANDER), gap * _WANDER, slack)
+            self._due_at = bar.start + slack
         last = min(plan.closing - bar.start, bar.fields.ticks - 1)
-        self._grid = _multiples(voice.grid) & span(plan.opening - bar.start, last)
+        self._grid = multiples(voice.grid) & span(plan.opening - bar.start, last)
         self._await_onset(0)
         if plan.ends and last == 0:
             self.open, self.deadline = 1, 0
@@ -81,13 +87,13 @@ class Turns:
         if self._strike:
             self.open, self.deadline = 1 << position, position
         elif self._strikes is not None:
-            self._await_strike()
-            self.open &= -2 << position
+            self._await_strike(position + 1)
         else:
             voice = self.voice
             self._stacked = self._stacked + 1 if again else 1
             if not again:
-                shortest, longest, slack = voice.pace
+                self._onsets += 1
+                shortest, longest, slack = self._pace
                 self._free_at = max(self._free_at, note.tick - slack) + shortest
                 self._due_at = min(self._due_at, note.tick + slack) + longest
                 self._await_onset(position + 1)
@@ -99,9 +105,12 @@ class Turns:
         self._reluctant = not self._played or 0 < self._played[0][0] == self._last_chance
         self.memory.close_bar(self._played)
 
-    def _await_strike(self) -> None:
-        earliest, latest, _ = self._strikes[0] if self._strikes else (0, NEVER, ())
-        self.open, self.deadline = span(earliest, latest) if self._strikes else 0, latest
+    def _await_strike(self, earliest: int) -> None:
+        self.open, self.deadline = 0, NEVER
+        if self._strikes:
+            position, elsewhere, _ = self._strikes[0]
+            self.open = elsewhere & -1 << earliest or 1 << position
+            self.deadline = self.open.bit_length() - 1
 
     def _await_onset(self, earliest: int) -> None:
         self.open = self._grid & -1 << max(earliest, min(math.ceil(self._free_at) - self._start, 128))
@@ -109,8 +118,8 @@ class Turns:
         if self._due_at - self._start < self._grid.bit_length():
             # A forced note should at least fall on an eighth, or a sixteenth in a busy part.
             late = self._grid & -1 << max(earliest, math.ceil(self._due_at) - self._start)
-            unit = BEAT // 2 if self.voice.pace.longest > BEAT * 0.55 else BEAT // 4
-            if late := late & _multiples(unit) if self.voice.grid == 1 else late:
+            unit = BEAT // 2 if self._pace.longest > BEAT * 0.55 else BEAT // 4
+            if late := late & multiples(unit) if self.voice.grid == 1 else late:
                 self.deadline = (late & -late).bit_length() - 1
                 self.open |= late & -late
 
@@ -121,5 +130,5 @@ def span(first: int, last: int) -> int:
 
 
 @cache
-def _multiples(unit: int) -> int:
+def multiples(unit: int) -> int:
     return sum(1 << position for position in range(0, 96, unit))

@@ -30,16 +30,13 @@ _KIT = (35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 53, 
 _REGISTER_SHIFTS = {"low": -10, "mid": 0, "high": 10}
 _REPEATS = {"melody": 4}
 _PATIENCE = 3
-# Left alone, the model's melodies leap less than real ones and return less to their own figures.
-_LEAPS = (0.07 * np.abs(np.arange(-127, 128)).clip(0, 9)).astype(np.float32)
-_RECALL = 0.8
 
 
 def voice_for(job: Job, part: Part, led: bool) -> Voice:
     """`led` says that the harmony is given, by a chart or by other parts."""
     options, role, drums = job.options, part.role, part.role == "drums"
     new = job.added.get(part.tracks[0])
-    habits = assumed(new) if new else measured(job, part)
+    habits = assumed(job, new) if new else measured(job, part)
     mood = MOODS[options.mood] if options.mood and not job.drafter else None
     lead = role in ("melody", "chords")
 
@@ -76,16 +73,16 @@ def voice_for(job: Job, part: Part, led: bool) -> Voice:
         top=int(np.flatnonzero(pitches == 0)[-1]),
         stack=stack,
         pace=pace,
-        at_once=limit or 128,
+        at_once=limit or (stack + 1 if new and not drums else 128),
         grid=job.setting(options.grid, part) or (round(swing[0] * BEAT / 2) if swing and new else 1),
         durations=(-1.5 * np.log2(DURATIONS / length) ** 2).astype(np.float32) if length else None,
         loose=job.task == "humanize" or (habits.loose > 0.1 and not options.grid),
         rest=0 if job.drafter else min(habits.rest, 1) if options.tracks or density else habits.rest,
         enters=bool(new or options.tracks) or job.task == "fill",
-        repeats=_REPEATS.get(role, 7),
+        settles=job.task in ("continue", "generate") and not density and habits.rest < math.inf,
+        repeats=_REPEATS.get(role, 6),
         patience=math.inf if drums or led else max(_PATIENCE, habits.standing + 2),
-        leaps=_LEAPS if sings else None,
-        recall=_RECALL * sings,
+        sings=sings,
         line=_line(job, part) if sings else (),
         held=() if drums else _held(job, part),
     )

@@ -1,0 +1,1 @@
+"""Measures the music: ours, beside the real thing and a naive baseline."""

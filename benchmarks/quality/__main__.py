@@ -1,0 +1,19 @@
+"""Prints the quality tables: `python -m benchmarks.quality [--half tune] [SECTION...]`."""
+
+import argparse
+from importlib import import_module
+
+from benchmarks.quality.material import Material
+
+SECTIONS = ("melody", "parts", "edits", "controls", "endurance", "copying")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+parser.add_argument("--half", choices=("tune", "report"), default="report", help="which half of the songs to use")
+parser.add_argument("--model", default="small")
+arguments = parser.parse_args()
+material = Material(arguments.half, arguments.model)
+for section in arguments.sections or SECTIONS:
+    print(f"\n### {section.capitalize()}\n\n| Figure | Ours | Real | Baseline | Target | |\n|---|---|---|---|---|---|")
+    for figure in import_module(f"benchmarks.quality.{section}").figures(material):
+        print(figure, flush=True)
