@@ -29,8 +29,8 @@ def workout(cache: Cache, lanes: int, length: int) -> Iterator[Feed]:
     yield Feed(steps(length), [0] * length, [0, length // 2, length - 1])
     if lanes > 1:
         cache.fork()
-    uneven = [lane for lane in range(lanes) for _ in range(length // 4 + lane)]
-    yield Feed(steps(len(uneven)), uneven, [len(uneven) // 2, len(uneven) - 1])
+    uneven = [lane for lane in range(lanes) for _ in range(2 + length // 4 + lane)]
+    yield Feed(steps(len(uneven)), uneven, [0, len(uneven) - 1])
     for turn in range(2):
         yield Feed(steps(lanes), range(lanes), range(lanes))
         cache.forget(0, cache.counts[0] - turn)
