@@ -3,9 +3,8 @@
 import asyncio
 import errno
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from http import HTTPStatus
 
 from websockets import Request, Response
@@ -20,7 +19,7 @@ from descant_bridge.client import Client, Message, Route
 from descant_bridge.daws import Daws
 from descant_bridge.page import PageFiles, page_response
 from descant_bridge.ports.service import Ports
-from descant_bridge.turns import Seat
+from descant_bridge.turns import Line, Seat
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7440
 # NumPy lets go of the GIL at almost every call, and would wait this long each time for a thread that parses a big file.
@@ -31,7 +30,7 @@ class Bridge:
     def __init__(self, handler: Handler, page: PageFiles, access: Access, ports: Ports) -> None:
         self._handler, self._page, self._access = handler, page, access
         self._daws = Daws()
-        self._line = asyncio.Lock()
+        self._line = Line()
         self._clients: set[Client] = set()
         self._changed, self._ending = asyncio.Event(), False
         self._routes = {"describe": Route(self._describe), **self._daws.routes, **ports.routes}
@@ -92,7 +91,7 @@ class Bridge:
             await client.listen(self._daws.reply)
         finally:
             self._daws.forget(client)
-            await client.seat.leave()
+            await client.seat.settle()
             self._clients.remove(client)
             self._changed.set()
 
@@ -105,15 +104,8 @@ class Bridge:
             return await answer(client, message)
         if kind not in TYPES:
             raise DescantError(f"must be one of {', '.join(dict.fromkeys([*TYPES, 'cancel', *self._routes]))}", "type")
-        return await self._stream(client, message)
-
-    async def _stream(self, client: Client, message: Message) -> Event:
-        """Sends the handler's events, except the last, which it returns."""
         async with client.running:
-            step: Callable[[], Event] = partial(next, self._handler.events(message))
-            while (event := await client.seat.run(step))["event"] not in ("done", "error"):
-                await client.send(event)
-        return event
+            return await client.seat.stream(self._handler.events(message), client.send)
 
     async def _describe(self, _: Client, message: Message) -> Event:
         event = next(self._handler.events(message))

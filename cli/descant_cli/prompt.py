@@ -19,6 +19,7 @@ from descant.options import WRITING, declared_for, parse_options
 from descant.protocol.handler import Event
 from descant_bridge.ports.performer import Order, Performer
 from descant_bridge.ports.service import USUAL_BARS, Ports, read_bars
+from descant_cli.commands import add_options
 from descant_cli.text import plain
 
 HELP = """\
@@ -49,9 +50,7 @@ def read_order(line: str) -> Order:
     if task not in WRITING:
         raise DescantError(f"{task!r} is not a task; type {', '.join(WRITING)}, stop or help")
     parser = _LineParser(prog=task, conflict_handler="resolve")
-    for name, option in declared_for(task).items():
-        action = "store" if option.metavar else "store_true"
-        parser.add_argument("--" + name.replace("_", "-"), action=action, help=option.help)
+    add_options(parser, task)
     parser.add_argument("--loop", action="store_true", help="play it until it is stopped or replaced")
     parser.add_argument("--listen", metavar="BARS", help=f"how much of your playing to use (default: {USUAL_BARS})")
     typed = parser.parse_args(flags)

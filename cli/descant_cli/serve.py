@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import signal
+import socket
 from argparse import ArgumentParser, Namespace
 from ipaddress import ip_address
 from typing import Any
@@ -13,7 +14,6 @@ from urllib.parse import quote
 
 from descant import DescantError, values
 from descant.errors import blaming
-from descant.model.engine import Engine, EngineMaker
 from descant.model.weights import DEFAULT_MODEL, find_weights, shipped_models
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
@@ -23,7 +23,7 @@ from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
 from descant_cli import prompt
-from descant_cli.export import require_onnx
+from descant_cli.commands import engine_named
 from descant_cli.text import plain
 from descant_site import PAGE
 
@@ -78,13 +78,13 @@ async def _serve(given: dict[str, Any]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(bridge.end))
     async with bridge.listening(host, port) as port:
         try:
-            address = f"{f'[{host}]' if ':' in host else host}:{port}/"
-            address += f"?token={quote(access.token)}" if access.token else ""
+            address = f"{_name_of(host)}:{port}/" + (f"?token={quote(access.token)}" if access.token else "")
             print(f"Page:      http://{address}\nWebsocket: ws://{address}", flush=True)
             if any(given[option] for option in _PORT_OPTIONS) and await _open_ports(ports, given, trigger):
                 prompt.Prompt(Performer(handler, ports, bridge.seat()), ports).start()
             await bridge.run(idle_seconds)
         finally:
+            ports.listeners.clear()
             await ports.close()
 
 
@@ -93,6 +93,11 @@ def _address(text: object) -> str:
         return str(ip_address(DEFAULT_HOST if text == "localhost" else str(text).strip("[]")))
     except ValueError:
         raise DescantError(f"must be an address of this computer, such as 0.0.0.0, not {text!r}") from None
+
+
+def _name_of(host: str) -> str:
+    """As another computer's browser would take it."""
+    return socket.gethostname() if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
 
 
 def _access(given: dict[str, Any], host: str) -> Access:
@@ -121,20 +126,11 @@ def _handler(model: str | None, engine: str) -> Handler:
     if model:
         path = find_weights(model)
         models[default := path.stem] = str(path)
-    handler = Handler(models, _engine_maker(engine), default)
+    handler = Handler(models, engine_named(engine), default)
     if (last := [*handler.events({"type": "generate", "options": {"bars": 1}})][-1])["event"] == "error":
         raise DescantError(last["message"].partition(": ")[2])
     gc.freeze()  # spares every later collection the walk through all that is loaded
     return handler
-
-
-def _engine_maker(name: str) -> EngineMaker:
-    if name == "numpy":
-        return Engine
-    require_onnx()
-    from descant_exporters.onnx.engine import OnnxEngine
-
-    return OnnxEngine
 
 
 async def _open_ports(ports: Ports, given: dict[str, Any], trigger: tuple[int, int] | None) -> bool:

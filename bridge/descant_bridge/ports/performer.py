@@ -1,7 +1,6 @@
 """Answers what was played: captures it, runs a task on it, and launches the new notes."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from descant.errors import DescantError
@@ -36,11 +35,13 @@ class Performer:
             # A fill's bars are only some of the captured ones, so it has no place in their round.
             at = captured["at"] if order.task in _OVER_THE_CAPTURE and not options.get("range") else None
 
-        step, events = partial(next, self._handler.events(request)), dict[str, Event]()
-        while "take" not in events:
-            if (event := await self._seat.run(step))["event"] == "error":
-                raise DescantError(event["message"].removeprefix("options."))
+        events: dict[str, Event] = {}
+
+        async def keep(event: Event) -> None:
             events[event["event"]] = event
+
+        if (last := await self._seat.stream(self._handler.events(request), keep))["event"] == "error":
+            raise DescantError(last["message"].removeprefix("options."))
         tell(start := events["start"])
         pairs = zip(start["tracks"], events["take"]["tracks"], strict=True)
         tracks = [{"channel": about["channel"], "notes": new["notes"]} for about, new in pairs]

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from descant import api, limits, values
+from descant import limits, values
 from descant.arrays import Floats
 from descant.errors import DescantError, blaming
 from descant.model.engine import Engine, EngineMaker
@@ -22,6 +22,7 @@ from descant.music.summary import describe_track
 from descant.options import WRITING, Options, declared_for, parse_options
 from descant.protocol.clips import check_object, clip_json, midi_json, read_clip, read_field
 from descant.writing.compose import Advance, Composition
+from descant.writing.scoring import scoring
 
 VERSION = 1
 TYPES = (*WRITING, "inspect", "convert", "score", "describe")
@@ -114,7 +115,7 @@ class Handler:
             if clip is None or task in WRITING:
                 yield from self._write(name, task, clip, options, include)
             elif task == "score":
-                done |= api.score(clip, **given)
+                done |= yield from _score(name, clip, options)
             else:
                 include = ["clip", *include * (task == "convert" or "include" in request)]
                 done |= _whole(with_roles(clip, options.role or {}), options, include)
@@ -191,6 +192,15 @@ class Handler:
                 for task in (*WRITING, "inspect", "score")
             },
         }
+
+
+def _score(name: str | int | None, clip: Clip, options: Options) -> Generator[Event, object, Event]:
+    shares = scoring([clip], options)
+    while True:
+        try:
+            yield {"event": "progress", "id": name, "progress": round(next(shares), 3)}
+        except StopIteration as end:
+            return Event(end.value)
 
 
 def _included(value: object) -> list[str]:
