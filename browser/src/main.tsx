@@ -7,9 +7,10 @@ import { dark } from "./state/settings";
 import { App } from "./ui/App";
 import { listenToShortcuts } from "./ui/shortcuts";
 import "./styles/base.css";
-import "./styles/layout.css";
+
 import "./styles/stage.css";
 import "./styles/panels.css";
+import "./styles/layout.css";
 
 await keepSaved();
 effect(() => void (document.documentElement.dataset.theme = dark.value ? "dark" : "light"));

@@ -30,7 +30,10 @@ export function keepReading(): void {
   async function read(signal: AbortSignal): Promise<void> {
     const { clip } = requestFor(song.value, lengthToState(song.value));
     const heard = await inspect({ clip, options: optionsNamed(hintNames()) }, signal);
-    if (heard) work.value = { ...work.value, song: { ...song.value, reading: readingOf(heard) } };
+    const reading = heard && readingOf(heard);
+    // Every change is saved and taken up by other tabs, which would read it again, and so on for ever.
+    if (!reading || JSON.stringify(reading) === JSON.stringify(song.value.reading)) return;
+    work.value = { ...work.value, song: { ...song.value, reading } };
   }
 
   effect(() => {

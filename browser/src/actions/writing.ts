@@ -57,6 +57,7 @@ export async function write(): Promise<void> {
   try {
     const declared = Object.keys((await describe()).options[name] ?? {});
     const asked = song.value;
+    if (!declared.includes("range")) selectedBars.value = null; // or playback would stay in those bars
     await link.request(requestOf(name, declared, asked), {
       signal: stopping.signal,
       onEvent: (event) => batch(() => onEvent(event as unknown as WritingEvent, asked)),

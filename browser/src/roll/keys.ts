@@ -20,7 +20,7 @@ export function onRollKey(event: KeyboardEvent): void {
   const { key } = event;
   if (event.ctrlKey || event.metaKey) return;
   if (ARROWS[key]) (selectedNotes.value.length ? nudge : walk)(...ARROWS[key], event);
-  else if (key === "Enter") enter();
+  else if (key === "Enter" && !event.shiftKey) enter();
   else if (key === "," || key === ".") selectNeighbour(key === "." ? 1 : -1);
   else return;
   event.preventDefault();

@@ -16,7 +16,7 @@ const DARK = {
   fresh: "#ffb02e",
   freshWash: "#ffb02e0b",
   selection: "#7aa2ff",
-  selectionWash: "#7aa2ff1f",
+  selectionWash: "#7aa2ff1a",
 };
 const LIGHT: typeof DARK = {
   row: "#ffffff",
@@ -32,7 +32,7 @@ const LIGHT: typeof DARK = {
   fresh: "#f26a0f",
   freshWash: "#f26a0f0b",
   selection: "#2f62e0",
-  selectionWash: "#2f62e01a",
+  selectionWash: "#2f62e012",
 };
 const HUES = [255, 175, 300, 355, 135, 215, 278, 155, 328, 235, 195, 115];
 

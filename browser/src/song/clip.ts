@@ -55,7 +55,7 @@ export function writtenPart(song: Song): { song: Song; start: number; end: numbe
   const tracks = written.map(({ track, span }) => ({
     ...track,
     source: null,
-    notes: between(track.notes, [span[0] - EARLY, span[1] - EARLY / 2]).map(([onset, ...rest]): Note => [
+    notes: between(track.notes, [span[0] - EARLY, span[1]]).map(([onset, ...rest]): Note => [
       Math.max(onset - start, 0),
       ...rest,
     ]),

@@ -44,6 +44,8 @@ export interface Song {
 }
 
 const DEFAULT_BPM = 120;
+/** What a MIDI file can hold, and the protocol takes. */
+const TEMPO_LIMITS = [4, 1000] as const;
 
 export function newId(): string {
   return Math.random().toString(36).slice(2);
@@ -100,7 +102,7 @@ export function tempoAt({ tempos }: Song, beat: number): { bpm: number; until: n
 export function withTempo(song: Song, beat: number, bpm: number): Song {
   const factor = bpm / tempoAt(song, beat).bpm;
   const stated = song.tempos[0]?.[0] === 0 ? song.tempos : [[0, DEFAULT_BPM] as const, ...song.tempos];
-  return { ...song, tempos: stated.map(([at, old]) => [at, old * factor]) };
+  return { ...song, tempos: stated.map(([at, old]) => [at, clamp(old * factor, ...TEMPO_LIMITS)]) };
 }
 
 export function withMeter(song: Song, meter: Meter): Song {

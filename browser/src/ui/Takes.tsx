@@ -5,16 +5,17 @@ import { counted } from "../song/names";
 import { countNotes } from "../song/song";
 import type { Take } from "../song/take";
 import { playing, play, seek } from "../sound/player";
-import { chosen, discardTakes, keepTake, take, takes } from "../state/work";
+import { bars, chosen, discardTakes, keepTake, take, takes } from "../state/work";
 import { IconButton } from "./controls";
 import { Icon } from "./Icon";
 
-/** Shows a take and plays it from its first bar. While the song is playing, it just takes over. */
+/** Shows a take and plays it from the bar before. While the song is playing, it just takes over. */
 export function audition(index: number): void {
   if (index >= takes.value.length) return;
   chosen.value = index;
   if (playing.value) return;
-  seek((take.value ?? takes.value[0])?.span[0] ?? 0);
+  const [start] = (take.value ?? takes.value[0]!).span;
+  seek(Math.max(bars.value.line(Math.max(bars.value.at(start) - 1, 0)), 0));
   void play();
 }
 

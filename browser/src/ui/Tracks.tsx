@@ -26,6 +26,7 @@ export function Tracks() {
           <Icon name="plus" /> Drums
         </button>
       </div>
+      {activeTrack.value && <TrackDetails key={activeTrack.value.id} track={activeTrack.value} />}
       <EngineStatus />
     </aside>
   );
@@ -53,14 +54,13 @@ function TrackRow({ track, index }: { track: Track; index: number }) {
       </button>
       {toggle("Mute", muted)}
       {toggle("Solo", soloed)}
-      {active && <TrackDetails track={track} />}
     </li>
   );
 }
 
 function TrackDetails({ track: { id, name, drums, program } }: { track: Track }) {
   return (
-    <div class="track-details">
+    <div class="track-details" role="group" aria-label="The active track">
       <Entry
         aria-label="Track name"
         placeholder="Name"

@@ -50,7 +50,13 @@ interface EntryProps extends HTMLAttributes<HTMLInputElement> {
 /** An input that takes a new `value` only when that changes, so that no repaint wipes out what is being typed. */
 export function Entry({ value, onEnter, ...rest }: EntryProps) {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => void (input.current!.value = String(value)), [value]);
+  useLayoutEffect(() => {
+    const field = input.current!;
+    if (field.value === String(value)) return;
+    field.value = String(value);
+    // Leaving one field may fill in the next, and typing there should still replace it.
+    if (field === document.activeElement) field.select();
+  }, [value]);
   return h("input", {
     ref: input,
     type: rest.min === undefined ? "text" : "number",
