@@ -26,8 +26,9 @@ def piano_roll(clip: Clip, hints: Hints | None) -> str:
     """The newly written bars with what leads into them, or the opening of a clip that has none."""
     grid = Grid(clip, hints or Hints())
     room = max(shutil.get_terminal_size((104, 0)).columns - _MARGIN, 16)
-    first, last = _bars_shown(clip, grid, min(room // 4, _MOST_BARS))
-    per_bar = next(cells for cells in (32, 24, 16, 12, 8, 6, 4) if cells * (last - first) <= room)
+    eighths = min(math.ceil(2 * (grid.lines[grid.bars + 1] - grid.lines[grid.bars])), room // 2)
+    first, last = _bars_shown(clip, grid, min(room // eighths, _MOST_BARS))
+    per_bar = next(eighths * cells for cells in (4, 2, 1) if eighths * cells * (last - first) <= room)
     lines = grid.beats(grid.lines[first : last + 1])
 
     inside = [t for t in clip.tracks if ((t.table[:, 0] >= lines[0]) & (t.table[:, 0] < lines[-1])).any()]
@@ -46,7 +47,7 @@ def piano_roll(clip: Clip, hints: Hints | None) -> str:
 def _bars_shown(clip: Clip, grid: Grid, most: int) -> tuple[int, int]:
     start, end = clip.written or (0, 0)
     begins, bars = int(grid.bars_of(start)), max(grid.bars, int(grid.bars_of(end)), 1)
-    lead_in = min(max(most - int(grid.bars_of(end)) + begins, most // 3), 8)
+    lead_in = min(max(most - int(grid.bars_of(end)) + begins, 1), 8)
     first = max(begins - lead_in, 0)
     return first, min(first + most, bars)
 

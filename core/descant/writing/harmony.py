@@ -20,9 +20,9 @@ from descant.writing.view import DURATION, PITCH, TICK, Part
 _OUTSIDE_KEY, _OUTSIDE_MODE = 1.5, 4.0  # a key that was asked for, and one in a scale that the model has no field for
 _OUTSIDE_CLIP = 2.5  # pitch classes that the clip neither plays nor has in its scale, while it plays on
 _OFF_CHART = {"melody": (2.0, 0.3), "bass": (3.0, 1.0), "chords": (4.0, 3.0)}  # on strong beats, and between them
-_OFF_SOUNDING = {"melody": 0.3, "bass": 0.8, "chords": 1.0}
+_OFF_SOUNDING = {"melody": 0.3, "bass": 0.6, "chords": 1.3}
 _OFF_ORIGINAL = 12.0  # for varied chords and basses, falling to 0 as the amount rises
-_OFF_ROOT = 2.0  # for a bass, where a chord begins
+_OFF_ROOT = 3.0  # for a bass, where a chord begins
 _HEARD_AHEAD = 2 * BEAT  # of the parts that a chord has to suit
 
 # The only chords that the model saw in charts.
@@ -120,6 +120,8 @@ class Harmony:
             bias += _OFF_ORIGINAL * (1 - job.options.amount) * (np.minimum(self._sounding, 1) - 1)
         elif self._shown:
             bias += _OFF_SOUNDING[role] * self._suiting(role)
+            if role == "bass" and not self._spans:
+                bias += _OFF_ROOT * self._off_roots()
         elif job.key and role == "bass" and not self._spans:  # a bass that comes home makes a mode heard
             for tick in job.ruler.lines[job.first : job.last : 4].tolist():
                 bias[tick - start] += _OFF_ROOT * _outside([job.key.tonic])
@@ -159,6 +161,14 @@ class Harmony:
         total = np.cumsum(np.pad(np.minimum(self._sounding, 1), ((1, _HEARD_AHEAD), (0, 0))), 0)
         heard = total[_HEARD_AHEAD:-1] - total[: -_HEARD_AHEAD - 1]
         return np.asarray(np.minimum(heard / (BEAT / 2), 1) - 1, np.float32)
+
+    def _off_roots(self) -> Floats:
+        """-1 for all but the root, where a triad sounds that did not a beat before."""
+        present = np.minimum(self._sounding, 1)
+        thirds = np.roll(present, -3, 1) + np.roll(present, -4, 1)
+        triads = present * thirds * np.roll(present, -7, 1) > 0
+        fresh = triads & ~np.pad(triads, ((BEAT, 0), (0, 0)))[:-BEAT]
+        return np.asarray(fresh.any(1, keepdims=True) * (triads - 1.0), np.float32)
 
     @cached_property
     def _sounding(self) -> Floats:
