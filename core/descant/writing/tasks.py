@@ -9,7 +9,7 @@ import numpy as np
 from descant.errors import DescantError, blaming
 from descant.moods import MOODS
 from descant.music.clip import DEFAULT_METER, Clip
-from descant.music.editing import find_tracks, with_parts, with_roles
+from descant.music.editing import find_tracks, with_parts, with_resumed_meter, with_roles
 from descant.music.grid import Grid
 from descant.music.keys import SCALES, Key, estimate_key
 from descant.music.summary import key_of
@@ -64,7 +64,8 @@ def _generate(options: Options, rng: np.random.Generator) -> Job:
 def _continue(job: Job) -> Job:
     end = job.ruler.grid.bars
     tracks = _chosen(job) or _sounding(job, end - _RECENT_BARS, end) or _sounding(job, 0, end)
-    return replace(job, tracks=tracks, first=end, last=end + job.options.bars)
+    clip = with_resumed_meter(job.clip, job.ruler.grid.resumed_meter)
+    return replace(job, clip=clip, tracks=tracks, first=end, last=end + job.options.bars)
 
 
 def _accompany(job: Job) -> Job:
