@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(Descant VERSION ${version} LANGUAGES C CXX)
 
 set(DPF_DIR /usr/share/dpf CACHE PATH "The DISTRHO Plugin Framework's sources")
+set(DESCANT_FORMATS lv2 vst3 CACHE STRING "Besides CLAP; au needs macOS and a DPF of 2024 or later")
 option(DESCANT_TESTS "Also build the unit tests and the test host" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -33,23 +34,20 @@ else()
   set(drag src/system/drag_x11.cpp)
 endif()
 
-set(formats lv2 vst3)
-if(COMMAND dpf__build_clap)
-  list(APPEND formats clap au)  # DPF builds au on macOS alone
-endif()
 dpf_add_plugin(Descant MONOLITHIC
-  TARGETS ${formats}
+  TARGETS ${DESCANT_FORMATS}
   FILES_DSP src/plugin.cpp
-  FILES_UI src/window/window.cpp src/window/panel.cpp src/window/roll.cpp ${drag})
+  FILES_UI src/window/window.cpp src/window/options.cpp src/window/panel.cpp src/window/roll.cpp ${drag})
 
 # Debian 12's DPF has the code for CLAP, but no rule to build it.
-if(NOT TARGET Descant-clap)
-  dpf__add_module(Descant-clap)
-  dpf__add_plugin_main(Descant-clap clap)
-  dpf__add_ui_main(Descant-clap clap ON)
-  dpf__set_module_export_list(Descant-clap clap)
-  target_link_libraries(Descant-clap PRIVATE Descant-dsp Descant-ui)
-  set_target_properties(Descant-clap PROPERTIES LIBRARY_OUTPUT_DIRECTORY bin OUTPUT_NAME Descant PREFIX "" SUFFIX .clap)
+dpf__add_module(Descant-clap)
+dpf__add_plugin_main(Descant-clap clap)
+dpf__add_ui_main(Descant-clap clap ON)
+dpf__set_module_export_list(Descant-clap clap)
+target_link_libraries(Descant-clap PRIVATE Descant-dsp Descant-ui)
+set_target_properties(Descant-clap PROPERTIES LIBRARY_OUTPUT_DIRECTORY bin OUTPUT_NAME Descant PREFIX "" SUFFIX .clap)
+if(APPLE)
+  set_target_properties(Descant-clap PROPERTIES BUNDLE ON BUNDLE_EXTENSION clap SUFFIX "")
 endif()
 
 target_link_libraries(Descant PUBLIC engine)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "DistrhoPlugin.hpp"
-#include "link/link.hpp"
 #include "session/session.hpp"
 
 namespace descant {
@@ -14,7 +13,7 @@ public:
     Exchange exchange;
     // Mutable because DPF saves through a const method, and saving first takes in the notes just heard.
     mutable Session session{exchange, [this](std::string message) { link.send(std::move(message)); }};
-    Link link;  // last, so that its thread ends before the session does
+    Link link{session};  // last, so that its thread ends before the session does
 };
 
 }  // namespace descant

@@ -31,12 +31,14 @@ const ParamSpec& specOf(Param param) {
         {"creativity", "Creativity", ParamSpec::fraction, 0.5f, 0, 1},
         {"amount", "Amount", ParamSpec::fraction, 0.3f, 0, 1},
         {"from", "From bar", ParamSpec::whole, 1, 1, 999},
+        {"seed", "Seed", ParamSpec::whole, 0, 0, 9999},
         {"go", "Go", ParamSpec::toggle, 0, 0, 1},
         {"next", "Next take", ParamSpec::toggle, 0, 0, 1},
         {"capture", "Capture", ParamSpec::toggle, 1, 0, 1},
         {"loop", "Loop", ParamSpec::toggle, 0, 0, 1},
         {"thru", "Thru", ParamSpec::toggle, 1, 0, 1},
         oneOf("status", "Status", {"Offline", "Ready", "Writing"}),
+        {"take", "Take", ParamSpec::whole, 0, 0, kMostTakes},
     }};
     return specs[static_cast<unsigned>(param)];
 }

@@ -9,10 +9,28 @@
 namespace descant {
 
 // Projects refer to parameters and choices by number: add new ones at the end.
-enum class Param { bypass, task, part, bars, key, creativity, amount, from, go, next, capture, loop, thru, status };
+enum class Param {
+    bypass,
+    task,
+    part,
+    bars,
+    key,
+    creativity,
+    amount,
+    from,
+    seed,
+    go,
+    next,
+    capture,
+    loop,
+    thru,
+    status,
+    take
+};
 enum class Task { continuing, generate, accompany, fill, vary, humanize };
 enum class Status { offline, ready, writing };
-constexpr unsigned kParamCount = static_cast<unsigned>(Param::status) + 1;
+constexpr unsigned kParamCount = static_cast<unsigned>(Param::take) + 1;
+constexpr size_t kMostTakes = 16;
 
 struct ParamSpec {
     enum Kind { toggle, whole, fraction };

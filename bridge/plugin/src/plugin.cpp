@@ -17,8 +17,12 @@ HostTime hostTime(const TimePosition& position) {
     const auto& bbt = position.bbt;
     const Meter meter{static_cast<int>(bbt.beatsPerBar), static_cast<int>(bbt.beatType)};
     if (!bbt.valid || meter.count < 1 || meter.unit < 1) return {};
-    return {position.playing, static_cast<int64_t>(position.frame),       bbt.bar - 1,
-            bbt.beat - 1 + bbt.tick / bbt.ticksPerBeat, meter, bbt.beatsPerMinute};
+    return {position.playing,
+            static_cast<int64_t>(position.frame),
+            bbt.bar - 1,
+            bbt.beat - 1 + bbt.tick / bbt.ticksPerBeat,
+            meter,
+            bbt.beatsPerMinute};
 }
 
 class DescantPlugin final : public Instance, NoteOutput {
@@ -41,7 +45,7 @@ class DescantPlugin final : public Instance, NoteOutput {
         parameter.symbol = spec.symbol;
         parameter.name = spec.name;
         parameter.ranges = {spec.initial, spec.lowest, spec.highest};
-        parameter.hints = param == Param::status ? kParameterIsOutput : kParameterIsAutomatable;
+        parameter.hints = param == Param::status || param == Param::take ? kParameterIsOutput : kParameterIsAutomatable;
         if (spec.kind != ParamSpec::fraction) parameter.hints |= kParameterIsInteger;
         if (spec.kind == ParamSpec::toggle) parameter.hints |= kParameterIsBoolean;
         if (spec.choices.empty()) return;
@@ -54,7 +58,9 @@ class DescantPlugin final : public Instance, NoteOutput {
             choices.values[choice] = {static_cast<float>(choice), spec.choices[choice].c_str()};
     }
 
-    float getParameterValue(uint32_t index) const override { return exchange.parameters.get(static_cast<Param>(index)); }
+    float getParameterValue(uint32_t index) const override {
+        return exchange.parameters.get(static_cast<Param>(index));
+    }
     void setParameterValue(uint32_t index, float value) override {
         exchange.parameters.set(static_cast<Param>(index), value);
     }
@@ -66,7 +72,7 @@ class DescantPlugin final : public Instance, NoteOutput {
     String getState(const char*) const override { return String(session.save().c_str()); }
     void setState(const char*, const char* value) override { session.restore(value); }
 
-    void activate() override { link.start(session); }
+    void activate() override { link.start(); }
 
     void run(const float**, float** outputs, uint32_t frames, const MidiEvent* events, uint32_t count) override {
         if (format_ == Format::vst3)

@@ -43,7 +43,8 @@ bool Processor::hear(uint32_t frame, const uint8_t* message, uint32_t size) {
     if (kind != kNoteOn && kind != kNoteOff) return thru || endsNotes(message, size);
 
     const NoteEvent note{frame, message[0] & 0x0F, message[1] & 0x7F, kind == kNoteOn ? message[2] & 0x7F : 0};
-    if (capturing_) exchange_.reports.push({Report::note, span_.beatAt(frame), note.channel, note.pitch, note.velocity});
+    if (capturing_)
+        exchange_.reports.push({Report::note, span_.beatAt(frame), note.channel, note.pitch, note.velocity});
     return player_.admit(note, thru);
 }
 

@@ -41,16 +41,19 @@ public:
     Span advance(const HostTime& time, uint32_t frames, double sampleRate);
 
 private:
+    bool likeArdour(const HostTime& time) const;
     double reportedPosition(const HostTime& time) const;
     void steadyLv2(const HostTime& time, Span& span);
 
     Format format_;
     Span last_;
     HostTime lastTime_;
+    double rounding_ = 0;  // the most that has been seen
     struct {
         double position = 0;
         int64_t frame = 0;
     } lv2Next_;
+    bool keepsToLv2_ = false;
 };
 
 }  // namespace descant

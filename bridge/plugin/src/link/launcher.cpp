@@ -1,6 +1,7 @@
 #include "link/launcher.hpp"
 
 #include <fstream>
+#include <mutex>
 #include <sstream>
 
 #include "system/system.hpp"
@@ -25,8 +26,10 @@ std::vector<fs::path> placesToLook() {
     std::vector<fs::path> places{fs::u8path(noted.substr(0, noted.find_last_not_of(" \r") + 1))};
 
     std::istringstream path(environment("PATH"));
-    for (std::string folder; std::getline(path, folder, kPathSeparator);) places.push_back(fs::u8path(folder) / kCommandName);
-    for (const fs::path& folder : {homeFolder() / ".local" / "bin", fs::path("/opt/homebrew/bin"), fs::path("/usr/local/bin")})
+    for (std::string folder; std::getline(path, folder, kPathSeparator);)
+        places.push_back(fs::u8path(folder) / kCommandName);
+    for (const fs::path& folder :
+         {homeFolder() / ".local" / "bin", fs::path("/opt/homebrew/bin"), fs::path("/usr/local/bin")})
         places.push_back(folder / kCommandName);
     return places;
 }
@@ -60,7 +63,8 @@ Connection Launcher::launch(uint16_t port) {
     const auto command = findCommand();
     if (!command) return Connection::notInstalled;
     const auto now = Clock::now();
-    if (claimLaunch(now)) startDetached(*command, {"serve", "--port", std::to_string(port), "--idle-exit", kIdleSeconds});
+    if (claimLaunch(now))
+        startDetached(*command, {"serve", "--port", std::to_string(port), "--idle-exit", kIdleSeconds});
     waitingSince_ = waitingSince_.value_or(now);
     return now - *waitingSince_ < 2 * kTimeToStart ? Connection::starting : Connection::failing;
 }

@@ -3,8 +3,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
-#include "session/session.hpp"
+#include "link/link.hpp"
 
 namespace descant {
 

@@ -7,10 +7,11 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <deque>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "link/launcher.hpp"
-#include "session/session.hpp"
 
 namespace descant {
 namespace {
@@ -20,7 +21,7 @@ namespace websocket = boost::beast::websocket;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-constexpr auto kReportEvery = 10ms;  // the audio thread cannot wake us, so we look
+constexpr auto kTickEvery = 10ms;
 constexpr auto kRetryAfter = 200ms;
 constexpr auto kLongestSilence = 30s;  // even to pings
 
@@ -38,16 +39,16 @@ using SocketPtr = std::shared_ptr<Socket>;
 
 class Link::Client {
 public:
+    explicit Client(LinkListener& listener) : listener_(listener) {}
     ~Client() {
         loop_.stop();
         if (thread_.joinable()) thread_.join();
     }
 
-    void start(Session& session) {
+    void start() {
         std::call_once(started_, [&] {
-            session_ = &session;
             thread_ = std::thread([this] {
-                readReports();
+                tick();
                 connect();
                 loop_.run();
             });
@@ -63,41 +64,52 @@ public:
     }
 
 private:
-    void readReports() {
-        session_->readReports();
-        reportTimer_.expires_after(kReportEvery);
-        reportTimer_.async_wait([this](error_code) { readReports(); });
+    void tick() {
+        listener_.tick();
+        tickTimer_.expires_after(kTickEvery);
+        tickTimer_.async_wait([this](error_code) { tick(); });
     }
 
     void connect() {
         const auto socket = std::make_shared<Socket>(loop_);
         socket->stream.next_layer().async_connect({asio::ip::address_v4::loopback(), port_}, [=](error_code error) {
-            if (error) return retry(launcher_.launch(port_));
+            if (error) return retry(launchIfWanted());
             socket->stream.next_layer().set_option(asio::ip::tcp::no_delay(true), error);
             socket->stream.set_option(websocket::stream_base::timeout{kLongestSilence, kLongestSilence, true});
-            socket->stream.async_handshake("127.0.0.1:" + std::to_string(port_), "/",
-                                           [=](error_code refusal) { refusal ? retry(Connection::failing) : greet(socket); });
+            socket->stream.async_handshake("127.0.0.1:" + std::to_string(port_), "/", [=](error_code refusal) {
+                refusal ? retry(Connection::failing) : greet(socket);
+            });
         });
+    }
+
+    // Unasked only at first: a bridge that was ended on purpose stays so, and leaves the port to the musician's own.
+    Connection launchIfWanted() {
+        const bool untried = state_ == Connection::starting || state_ == Connection::notInstalled;
+        return untried || listener_.isWaiting() ? launcher_.launch(port_) : state_;
+    }
+
+    void enter(Connection state) {
+        if (std::exchange(state_, state) != state) listener_.setConnection(state);
     }
 
     void greet(const SocketPtr& socket) {
         open_ = socket;
         launcher_ = {};
-        session_->setConnection(Connection::open);
+        enter(Connection::open);
         read(socket);
     }
 
     void retry(Connection meanwhile) {
         open_.reset();
-        session_->setConnection(meanwhile);
+        enter(meanwhile);
         retryTimer_.expires_after(kRetryAfter);
         retryTimer_.async_wait([this](error_code) { connect(); });
     }
 
     void read(const SocketPtr& socket) {
         socket->stream.async_read(socket->incoming, [=](error_code error, size_t) {
-            if (error) return retry(Connection::looking);
-            session_->receive(boost::beast::buffers_to_string(socket->incoming.data()));
+            if (error) return retry(Connection::lost);
+            listener_.receive(boost::beast::buffers_to_string(socket->incoming.data()));
             socket->incoming.clear();
             read(socket);
         });
@@ -111,19 +123,20 @@ private:
         });
     }
 
+    LinkListener& listener_;
     const uint16_t port_ = bridgePort();
     asio::io_context loop_;
-    asio::steady_timer reportTimer_{loop_}, retryTimer_{loop_};
+    asio::steady_timer tickTimer_{loop_}, retryTimer_{loop_};
     SocketPtr open_;
+    Connection state_ = Connection::starting;
     Launcher launcher_;
-    Session* session_ = nullptr;
     std::once_flag started_;
     std::thread thread_;
 };
 
-Link::Link() : client_(std::make_unique<Client>()) {}
+Link::Link(LinkListener& listener) : client_(std::make_unique<Client>(listener)) {}
 Link::~Link() = default;
-void Link::start(Session& session) { client_->start(session); }
+void Link::start() { client_->start(); }
 void Link::send(std::string message) { client_->send(std::move(message)); }
 
 }  // namespace descant

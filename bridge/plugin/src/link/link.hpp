@@ -1,4 +1,4 @@
-// Keeps a session connected to the bridge on this computer, from a thread of its own.
+// Keeps up a connection to the bridge on this computer, from a thread of its own.
 #pragma once
 
 #include <memory>
@@ -6,15 +6,27 @@
 
 namespace descant {
 
-class Session;
+enum class Connection { starting, open, lost, notInstalled, failing };
+
+// Called on the link's thread.
+class LinkListener {
+public:
+    virtual void setConnection(Connection connection) = 0;
+    virtual void receive(const std::string& message) = 0;
+    virtual bool isWaiting() const = 0;  // for a bridge to answer
+    virtual void tick() = 0;             // every few milliseconds
+
+protected:
+    ~LinkListener() = default;
+};
 
 class Link {
 public:
-    Link();
+    explicit Link(LinkListener& listener);
     ~Link();
 
     // Nothing runs before this, so a host that only scans the plugin starts no bridge. Later calls do nothing.
-    void start(Session& session);
+    void start();
     // Dropped if there is no connection.
     void send(std::string message);
 

@@ -20,7 +20,9 @@ std::string variableLength(long value) {
     return bytes;
 }
 
-std::string meta(int kind, const std::string& data) { return bigEndian(0xFF00 | kind, 2) + variableLength(data.size()) + data; }
+std::string meta(int kind, const std::string& data) {
+    return bigEndian(0xFF00 | kind, 2) + variableLength(data.size()) + data;
+}
 
 std::string contentsOf(const std::filesystem::path& path) {
     std::ifstream file(path, std::ios::binary);
@@ -41,7 +43,8 @@ std::string midiBytes(const Take& take) {
 
     const std::string meter = bigEndian(take.meter.count, 1) + bigEndian(std::ilogb(take.meter.unit), 1) + "\x18\x08";
     std::string track;
-    for (const auto& event : {meta(0x03, "Descant"), meta(0x51, bigEndian(std::lround(60e6 / take.bpm), 3)), meta(0x58, meter)})
+    for (const auto& event :
+         {meta(0x03, "Descant"), meta(0x51, bigEndian(std::lround(60e6 / take.bpm), 3)), meta(0x58, meter)})
         track += variableLength(0) + event;
     long now = 0;
     for (const auto& [tick, message] : events) {
@@ -56,7 +59,8 @@ std::string midiBytes(const Take& take) {
 
 std::filesystem::path saveMidi(const Take& take, const std::filesystem::path& folder) {
     std::string stem;  // a project from elsewhere could hold any text as the task
-    std::copy_if(take.task.begin(), take.task.end(), std::back_inserter(stem), [](char c) { return c >= 'a' && c <= 'z'; });
+    std::copy_if(take.task.begin(), take.task.end(), std::back_inserter(stem),
+                 [](char c) { return c >= 'a' && c <= 'z'; });
     stem += "-" + std::to_string(take.seed);
 
     const std::string bytes = midiBytes(take);

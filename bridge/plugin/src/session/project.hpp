@@ -8,7 +8,6 @@
 
 namespace descant {
 
-constexpr size_t kMostTakes = 16;
 constexpr double kSlowest = 20, kFastest = 400;  // the tempos that the bridge writes in
 
 struct Take {

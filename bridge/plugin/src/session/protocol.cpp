@@ -99,7 +99,7 @@ std::optional<std::vector<std::string>> stylesIn(const std::string& message) {
     return styles;
 }
 
-Job::Job(int id, const Parameters& parameters, const Project& project, const Song& song) : id_(id) {
+Job::Job(int id, int seed, const Parameters& parameters, const Project& project, const Song& song) : id_(id) {
     const Task task = parameters.task();
     if (task != Task::generate && project.capture.empty())
         throw std::runtime_error("Nothing is captured yet. Play the track once, or choose Generate.");
@@ -111,6 +111,7 @@ Job::Job(int id, const Parameters& parameters, const Project& project, const Son
 
     Json request{{"type", take_.task}, {"id", id}, {"version", kProtocol}};
     request["options"] = optionsOf(parameters, project, take_);
+    if (seed) request["options"]["seed"] = seed;
     if (task != Task::generate) {
         sent_ = project.capture;
         for (Note& note : sent_) note.onset = std::max(note.onset, origin_);

@@ -24,7 +24,8 @@ public:
     enum class Progress { none, grew, done };
 
     // This and `receive` throw std::runtime_error with a message for the musician.
-    Job(int id, const Parameters& parameters, const Project& project, const Song& song);
+    // With seed 0 the bridge draws one.
+    Job(int id, int seed, const Parameters& parameters, const Project& project, const Song& song);
 
     const std::string& request() const { return request_; }
     std::string cancellation() const;

@@ -12,6 +12,7 @@ public:
         const Status open = session_.job_ ? Status::writing : Status::ready;
         const Status status = session_.connection_ == Connection::open ? open : Status::offline;
         session_.exchange_.parameters.set(Param::status, static_cast<float>(status));
+        session_.exchange_.parameters.set(Param::take, static_cast<float>(session_.currentNumber()));
         ++session_.revision_;
     }
 
@@ -22,7 +23,7 @@ private:
 
 void Session::go() {
     Change change(*this);
-    begin();
+    begin(exchange_.parameters.whole(Param::seed));
 }
 
 void Session::cancel() {
@@ -65,7 +66,7 @@ View Session::view() const {
     if (const Take* take = audible()) view.take = *take;
     view.writing = job_.has_value();
     view.takeCount = project_.takes.size() + view.writing;
-    view.takeNumber = view.writing ? view.takeCount : std::min(project_.current + 1, view.takeCount);
+    view.takeNumber = view.writing ? view.takeCount : currentNumber();
     view.connection = connection_;
     view.chords = project_.chords;
     view.style = project_.style;
@@ -84,7 +85,7 @@ std::string Session::save() {
 void Session::restore(const std::string& text) {
     Change change(*this);
     exchange_.restored = true;
-    exchange_.reports.consume_all([](const Report&) {});
+    drainReports();
     abandon("");
     project_ = {};
     unreadable_.clear();
@@ -127,7 +128,12 @@ void Session::receive(const std::string& message) {
     }
 }
 
-void Session::readReports() {
+bool Session::isWaiting() const {
+    std::lock_guard lock(mutex_);
+    return job_.has_value();
+}
+
+void Session::tick() {
     {
         std::lock_guard lock(mutex_);
         if (exchange_.reports.empty()) return;
@@ -139,7 +145,7 @@ void Session::readReports() {
 void Session::drainReports() {
     exchange_.reports.consume_all([this](const Report& report) {
         if (report.kind == Report::goPressed)
-            begin();
+            begin(exchange_.parameters.whole(Param::seed));
         else if (report.kind == Report::nextPressed)
             step();
         else
@@ -148,12 +154,12 @@ void Session::drainReports() {
 }
 
 // Without a bridge the request waits, and goes out once there is one.
-void Session::begin() {
+void Session::begin(int seed) {
     abandon("");
     project_.capture = capture_.notes();
     try {
         const Song song{exchange_.bpm, exchange_.meter, exchange_.home};
-        job_.emplace(++lastId_, exchange_.parameters, project_, song);
+        job_.emplace(++lastId_, seed, exchange_.parameters, project_, song);
         if (connection_ == Connection::open) send_(job_->request());
     } catch (const std::runtime_error& error) {
         problem_ = error.what();
@@ -161,7 +167,7 @@ void Session::begin() {
 }
 
 void Session::step() {
-    if (job_ || project_.current + 1 >= project_.takes.size()) return begin();
+    if (job_ || project_.current + 1 >= project_.takes.size()) return begin(0);
     ++project_.current;
     problem_.clear();
     ++serial_;

@@ -4,12 +4,11 @@
 #include <functional>
 #include <mutex>
 
+#include "link/link.hpp"
 #include "session/capture.hpp"
 #include "session/protocol.hpp"
 
 namespace descant {
-
-enum class Connection { looking, starting, notInstalled, failing, open };
 
 // What the window shows.
 struct View {
@@ -17,12 +16,12 @@ struct View {
     std::optional<Take> take;
     size_t takeNumber = 0, takeCount = 0;
     bool writing = false;
-    Connection connection = Connection::looking;
+    Connection connection = Connection::starting;
     std::string chords, style, problem;
     std::vector<std::string> styles;
 };
 
-class Session {
+class Session final : public LinkListener {
 public:
     // `send` takes a message for the bridge, and must not call back.
     Session(Exchange& exchange, std::function<void(std::string)> send) : exchange_(exchange), send_(std::move(send)) {}
@@ -43,20 +42,22 @@ public:
     void restore(const std::string& text);
 
     // From the link
-    void setConnection(Connection connection);
-    void receive(const std::string& message);
-    void readReports();
+    void setConnection(Connection connection) override;
+    void receive(const std::string& message) override;
+    bool isWaiting() const override;
+    void tick() override;  // the audio thread cannot wake anyone, so this looks for its reports
 
 private:
     class Change;
 
     void drainReports();
-    void begin();
+    void begin(int seed);
     void step();
     void abandon(std::string problem);
     void keep(Take take);
     void publish();
     const Take* audible() const;
+    size_t currentNumber() const { return project_.takes.empty() ? 0 : project_.current + 1; }
 
     Exchange& exchange_;
     std::function<void(std::string)> send_;
@@ -69,7 +70,7 @@ private:
     std::optional<Job> job_;
     int lastId_ = 0;
     unsigned serial_ = 0;
-    Connection connection_ = Connection::looking;
+    Connection connection_ = Connection::starting;
     std::vector<std::string> styles_;
     std::string problem_;
 };

@@ -9,7 +9,10 @@ std::unique_ptr<FileDrag> beginDrag(uintptr_t nativeWindow, const std::filesyste
     NSView* view = reinterpret_cast<NSView*>(nativeWindow);
     NSEvent* event = NSApp.currentEvent;
     const NSPoint pointer = [view convertPoint:event.locationInWindow fromView:nil];
-    [view dragFile:@(file.c_str()) fromRect:NSMakeRect(pointer.x - 16, pointer.y - 16, 32, 32) slideBack:YES event:event];
+    [view dragFile:@(file.c_str())
+          fromRect:NSMakeRect(pointer.x - 16, pointer.y - 16, 32, 32)
+         slideBack:YES
+             event:event];
     return std::make_unique<FileDrag>();
 }
 

@@ -78,7 +78,8 @@ private:
         int format;
         unsigned long count, left;
         unsigned char* data = nullptr;
-        XGetWindowProperty(display_, window, atom("XdndAware"), 0, 1, False, XA_ATOM, &type, &format, &count, &left, &data);
+        XGetWindowProperty(display_, window, atom("XdndAware"), 0, 1, False, XA_ATOM, &type, &format, &count, &left,
+                           &data);
         if (data) XFree(data);
         return type == XA_ATOM;
     }
@@ -119,8 +120,8 @@ private:
             XChangeProperty(display_, request.requestor, property, request.target, 8, PropModeReplace,
                             reinterpret_cast<const unsigned char*>(uris_.data()), static_cast<int>(uris_.size()));
         XEvent reply{};
-        reply.xselection = {SelectionNotify,   0,        True,        display_, request.requestor, request.selection,
-                            request.target, property, request.time};
+        reply.xselection = {SelectionNotify, 0,        True,        display_, request.requestor, request.selection,
+                            request.target,  property, request.time};
         XSendEvent(display_, request.requestor, False, NoEventMask, &reply);
     }
 

@@ -27,7 +27,9 @@ void Panel::fill(Box box, Color color, float radius) {
 
 void Panel::write(Box box, const std::string& words, Color color, float size, int align) {
     if (words.empty()) return;
-    const float x = align == NanoVG::ALIGN_LEFT ? box.x : align == NanoVG::ALIGN_RIGHT ? box.right() : box.x + box.width / 2;
+    const float x = align == NanoVG::ALIGN_LEFT    ? box.x
+                    : align == NanoVG::ALIGN_RIGHT ? box.right()
+                                                   : box.x + box.width / 2;
     canvas.scissor(box.x, box.y, box.width, box.height);
     canvas.fontSize(size);
     canvas.fillColor(color);
@@ -71,12 +73,14 @@ void Panel::finish() {
     add({{0, 0, DISTRHO_UI_DEFAULT_WIDTH, DISTRHO_UI_DEFAULT_HEIGHT}, [this] { menu_.reset(); }});
     const size_t count = menu_->choices.size(), rows = std::min(count, kMostRows), columns = (count + rows - 1) / rows;
     const float width = columns * kColumnWidth, height = rows * kRowHeight;
-    const Box sheet{std::min(menu_->under.x + 4, DISTRHO_UI_DEFAULT_WIDTH - width - 8), menu_->under.y - height - 8, width, height};
+    const Box sheet{std::min(menu_->under.x + 4, DISTRHO_UI_DEFAULT_WIDTH - width - 8), menu_->under.y - height - 8,
+                    width, height};
     fill(sheet.inset(-5, -5), theme::hover, 7);
     fill(sheet.inset(-4, -4), theme::control, 6);
     for (size_t index = 0; index < count; ++index) {
         const size_t cell = index + rows * columns - count;
-        const Box box{sheet.x + cell / rows * kColumnWidth, sheet.y + cell % rows * kRowHeight, kColumnWidth, kRowHeight};
+        const Box box{sheet.x + cell / rows * kColumnWidth, sheet.y + cell % rows * kRowHeight, kColumnWidth,
+                      kRowHeight};
         const Action pick = [this, index, choose = menu_->choose] {
             choose(index);
             menu_.reset();

@@ -33,6 +33,19 @@ struct Box {
     Box inset(float dx, float dy = 0) const { return {x + dx, y + dy, width - 2 * dx, height - 2 * dy}; }
 };
 
+constexpr float kGap = 8;
+
+// Hands out boxes from left to right.
+struct Row {
+    Box rest;
+
+    Box take(float width, float gap = kGap) {
+        const Box box{rest.x, rest.y, width, rest.height};
+        rest = {rest.x + width + gap, rest.y, rest.width - width - gap, rest.height};
+        return box;
+    }
+};
+
 using Action = std::function<void()>;
 
 struct Control {

@@ -52,7 +52,8 @@ void drawGrid(Panel& panel, const Frame& frame, Meter meter) {
     for (int bar = meter.barOf(frame.from); bar * meter.quarters() < frame.to; bar += every) {
         const float x = std::round(frame.x(bar * meter.quarters())), top = box.y - kRulerHeight;
         if (x > box.x) panel.fill({x, top, 1, box.bottom() - top}, faded(theme::text, 0.09f), 0);
-        panel.write({x + 5, top, box.right() - x - 5, kRulerHeight}, std::to_string(bar + 1), theme::quiet, 12, NanoVG::ALIGN_LEFT);
+        panel.write({x + 5, top, box.right() - x - 5, kRulerHeight}, std::to_string(bar + 1), theme::quiet, 12,
+                    NanoVG::ALIGN_LEFT);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "session/midi_file.hpp"
 #include "system/drag.hpp"
 #include "system/system.hpp"
+#include "window/options.hpp"
 #include "window/roll.hpp"
 
 namespace descant {
@@ -15,27 +16,16 @@ using namespace DGL_NAMESPACE;
 using Look = Panel::Look;
 
 constexpr float kWidth = DISTRHO_UI_DEFAULT_WIDTH, kHeight = DISTRHO_UI_DEFAULT_HEIGHT;
-constexpr float kMargin = 14, kGap = 8;
-constexpr size_t kLongestChords = 400;
-constexpr uint kEnter = '\r';
-
-// Hands out boxes from left to right.
-struct Row {
-    Box rest;
-
-    Box take(float width, float gap = kGap) {
-        const Box box{rest.x, rest.y, width, rest.height};
-        rest = {rest.x + width + gap, rest.y, rest.width - width - gap, rest.height};
-        return box;
-    }
-};
+constexpr float kMargin = 14;
 
 Row rowAt(float y, float height) { return {{kMargin, y, kWidth - 2 * kMargin, height}}; }
 
 const char* adviceFor(Connection connection) {
-    if (connection == Connection::notInstalled) return "Open the Descant app, or run \"descant serve\". Your takes play without it.";
-    if (connection == Connection::failing) return "The bridge does not answer. Run \"descant serve\" in a terminal to see why.";
-    return "";
+    if (connection == Connection::notInstalled)
+        return "Open the Descant app, or run \"descant serve\". Your takes play without it.";
+    if (connection == Connection::failing)
+        return "The bridge does not answer. Run \"descant serve\" in a terminal to see why.";
+    return connection == Connection::lost ? "The bridge has ended. Go starts it again." : "";
 }
 
 class DescantWindow final : public DISTRHO::UI {
@@ -43,7 +33,7 @@ public:
     DescantWindow() : UI(kWidth, kHeight) {
         loadSharedResources();
         setSize(kWidth * getScaleFactor(), kHeight * getScaleFactor());
-        plugin_.link.start(session_);
+        plugin_.link.start();
     }
 
 private:
@@ -69,7 +59,7 @@ private:
         drawHeader(rowAt(12, 28));
         drawRoll(panel_, rowAt(50, 222).rest, view_, plugin_.exchange.meter, playhead_, parameters_.on(Param::loop));
         drawMessage(rowAt(278, 24));
-        drawOptions(rowAt(330, 28));
+        options_.draw(rowAt(330, 28));
         drawActions(rowAt(374, 32));
         panel_.finish();
     }
@@ -78,14 +68,18 @@ private:
         panel_.write(row.take(84), "Descant", theme::text, 21, ALIGN_LEFT);
         const auto& tasks = specOf(Param::task).choices;
         for (size_t task = 0; task < tasks.size(); ++task)
-            panel_.button({row.take(std::round(panel_.widthOf(tasks[task])) + 24, 3), [=] { edit(Param::task, task); }}, tasks[task],
-                          task == static_cast<size_t>(parameters_.task()) ? Look::chosen : Look::plain);
+            panel_.button(
+                {row.take(std::round(panel_.widthOf(tasks[task])) + 24, 3), [=] { options_.edit(Param::task, task); }},
+                tasks[task], task == static_cast<size_t>(parameters_.task()) ? Look::chosen : Look::plain);
 
         const bool open = view_.connection == Connection::open, stuck = *adviceFor(view_.connection);
         const std::string state = open ? "Connected" : stuck ? "No bridge" : "Starting…";
         panel_.write(row.rest, state, theme::quiet, 13, ALIGN_RIGHT);
         panel_.fill({row.rest.right() - panel_.widthOf(state, 13) - 14, row.rest.y + 10, 8, 8},
-                    open ? theme::good : stuck ? theme::bad : theme::accent, 4);
+                    open    ? theme::good
+                    : stuck ? theme::bad
+                            : theme::accent,
+                    4);
     }
 
     // Under the roll: what there is to say, and the switches.
@@ -102,21 +96,8 @@ private:
 
         panel_.button({row.take(60, 3), when(!view_.capture.empty(), [this] { session_.clearCapture(); })}, "Clear");
         for (const Param param : {Param::capture, Param::thru, Param::loop})
-            panel_.button({row.take(60, 3), [=] { edit(param, !parameters_.on(param)); }}, specOf(param).name,
+            panel_.button({row.take(60, 3), [=] { options_.edit(param, !parameters_.on(param)); }}, specOf(param).name,
                           parameters_.on(param) ? Look::chosen : Look::plain);
-    }
-
-    // Only those that the task uses.
-    void drawOptions(Row row) {
-        const Task task = parameters_.task();
-        if (usedBy(task, Param::part)) drawMenu(row.take(88), Param::part);
-        for (const Param param : {Param::from, Param::bars})
-            if (usedBy(task, param)) drawStepper(row.take(84), param);
-        drawMenu(row.take(100), Param::key);
-        for (const Param param : {Param::amount, Param::creativity})
-            if (usedBy(task, param)) drawSlider(row.take(110), param);
-        if (!view_.styles.empty() || !view_.style.empty()) drawStyles(row.take(96));
-        if (takesChords(task)) drawChords(row.rest);
     }
 
     void drawActions(Row row) {
@@ -130,7 +111,10 @@ private:
 
         const std::string count = "Take " + std::to_string(view_.takeNumber) + " of " + std::to_string(view_.takeCount);
         const std::string busy = view_.connection == Connection::open ? "Writing…" : "Waiting for the bridge…";
-        panel_.write(row.take(row.rest.width - 2 * (96 + kGap)).inset(4), view_.writing ? busy : ready ? count : "",
+        panel_.write(row.take(row.rest.width - 2 * (96 + kGap)).inset(4),
+                     view_.writing ? busy
+                     : ready       ? count
+                                   : "",
                      theme::quiet, 13, ALIGN_LEFT);
 
         panel_.button({row.take(96), when(ready, [this] { save(); })}, "Save MIDI");
@@ -141,78 +125,7 @@ private:
         panel_.button(handle, "Drag MIDI");
     }
 
-    void drawLabel(Box control, const char* name) {
-        panel_.write({control.x + 1, control.y - 18, control.width, 16}, name, theme::quiet, 12, ALIGN_LEFT);
-    }
-
-    void drawMenu(Box box, Param param) {
-        drawLabel(box, specOf(param).name);
-        panel_.menu(box, specOf(param).choices, parameters_.whole(param), [=](size_t choice) { edit(param, choice); });
-    }
-
-    void drawStyles(Box box) {
-        std::vector<std::string> names{"None"};
-        names.insert(names.end(), view_.styles.begin(), view_.styles.end());
-        size_t chosen = view_.style.empty() ? 0 : std::find(names.begin(), names.end(), view_.style) - names.begin();
-        if (chosen == names.size()) names.push_back(view_.style);  // from a bridge that had more
-        drawLabel(box, "Style");
-        panel_.menu(box, names, chosen, [=](size_t choice) { session_.setStyle(choice ? names[choice] : ""); });
-    }
-
-    void drawStepper(Box box, Param param) {
-        const auto step = [=](int steps) { edit(param, parameters_.get(param) + steps); };
-        drawLabel(box, specOf(param).name);
-        panel_.fill(box, theme::control);
-        panel_.write(box, std::to_string(parameters_.whole(param)));
-        panel_.add({box, {}, {}, {}, step});
-        panel_.button({{box.x, box.y, 26, box.height}, [=] { step(-1); }, {}, {}, step}, "−");
-        panel_.button({{box.right() - 26, box.y, 26, box.height}, [=] { step(1); }, {}, {}, step}, "+");
-    }
-
-    void drawSlider(Box box, Param param) {
-        const float value = parameters_.get(param);
-        const Action follow = [=] { set(param, std::round(panel_.shareOf(box) * 100) / 100); };
-        const Action grab = [=] {
-            editParameter(static_cast<uint32_t>(param), true);
-            follow();
-        };
-        drawLabel(box, specOf(param).name);
-        panel_.fill(box, theme::control);
-        panel_.fill({box.x, box.y, box.width * value, box.height}, faded(theme::captured, 0.55f));
-        panel_.write(box, std::to_string(std::lround(value * 100)) + " %");
-        panel_.add({box, grab, follow, [=] { editParameter(static_cast<uint32_t>(param), false); },
-                    [=](int steps) { edit(param, parameters_.get(param) + steps * 0.05f); }});
-    }
-
-    void drawChords(Box box) {
-        drawLabel(box, "Chords");
-        panel_.fill(box, typing_ ? theme::accent : theme::control);
-        panel_.fill(box.inset(1, 1), theme::well, 4);
-        const bool blank = view_.chords.empty() && !typing_;
-        const std::string shown = blank ? "Any, or type Am F C G" : view_.chords + (typing_ ? "|" : "");
-        panel_.write(box.inset(9), shown, blank ? faded(theme::quiet, 0.7f) : theme::text, 14,
-                     typing_ && panel_.widthOf(shown) > box.width - 18 ? ALIGN_RIGHT : ALIGN_LEFT);
-        panel_.add({box, [this] {
-                        typing_ = true;
-                        getWindow().focus();
-                    }});
-    }
-
     static Action when(bool possible, Action action) { return possible ? action : nullptr; }
-
-    // The plugin gets it at once: a host passes it on only with the next block of audio, which may be after Go.
-    void set(Param param, float value) {
-        parameters_.set(param, value);
-        setParameterValue(static_cast<uint32_t>(param), parameters_.get(param));
-    }
-
-    void edit(Param param, float value) {
-        editParameter(static_cast<uint32_t>(param), true);
-        set(param, value);
-        editParameter(static_cast<uint32_t>(param), false);
-    }
-
-    void setChords(const std::string& chords) { session_.setChords(view_.chords = chords); }
 
     // A dragged file goes here too: some DAWs go on reading it where it lies.
     std::optional<std::filesystem::path> save() {
@@ -228,7 +141,8 @@ private:
     }
 
     void dragOut() {
-        if (const auto path = std::exchange(toDrag_, std::nullopt)) drag_ = beginDrag(getWindow().getNativeWindowHandle(), *path);
+        if (const auto path = std::exchange(toDrag_, std::nullopt))
+            drag_ = beginDrag(getWindow().getNativeWindowHandle(), *path);
     }
 
     float zoom() const { return getWidth() / kWidth; }
@@ -236,7 +150,7 @@ private:
     bool onMouse(const MouseEvent& event) override {
         if (event.button != 1) return false;
         if (event.press) {
-            typing_ = false;
+            options_.stopTyping();
             notice_.clear();
             panel_.release();  // the system keeps the release that ends a drag
             panel_.move(event.pos.getX() / zoom(), event.pos.getY() / zoom());
@@ -264,37 +178,17 @@ private:
         return true;
     }
 
-    // Keys are the host's unless the chords are being typed.
-    bool onKeyboard(const KeyboardEvent& event) override {
-        if (!typing_ || !event.press) return typing_;
-        if (event.key == kKeyBackspace) setChords(withoutLastCharacter(view_.chords));
-        if (event.key == kKeyDelete) setChords("");
-        if (event.key == kEnter) session_.go();
-        typing_ = event.key != kEnter && event.key != kKeyEscape;
-        repaint();
-        return true;
-    }
-
-    bool onCharacterInput(const CharacterInputEvent& event) override {
-        const bool printable = event.character >= ' ' && event.character != kKeyDelete;
-        if (typing_ && printable && view_.chords.size() < kLongestChords) setChords(view_.chords + event.string);
-        return typing_;
-    }
-
-    static std::string withoutLastCharacter(const std::string& utf8) {
-        size_t size = utf8.size();
-        while (size > 0 && (utf8[--size] & 0xC0) == 0x80) continue;
-        return utf8.substr(0, size);
-    }
+    bool onKeyboard(const KeyboardEvent& event) override { return options_.hearKey(event); }
+    bool onCharacterInput(const CharacterInputEvent& event) override { return options_.hearCharacter(event); }
 
     Instance& plugin_ = *static_cast<Instance*>(static_cast<DISTRHO::Plugin*>(getPluginInstancePointer()));
     Session& session_ = plugin_.session;
     Parameters& parameters_ = plugin_.exchange.parameters;
     Panel panel_{*this};
     View view_;
+    Options options_{*this, panel_, parameters_, session_, view_};
     unsigned revision_ = 0;
     double playhead_ = 0, scrolled_ = 0;
-    bool typing_ = false;
     std::string notice_;
     std::optional<std::filesystem::path> toDrag_;
     std::unique_ptr<FileDrag> drag_;
