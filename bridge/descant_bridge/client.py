@@ -31,7 +31,7 @@ class Client:
         self.seat = seat
         self.running = asyncio.Semaphore(limits.RUNNING_REQUESTS)
         self._socket, self._answer = socket, answer
-        self._requests: dict[asyncio.Task[None], str | int | None] = {}
+        self._requests: dict[asyncio.Task[None], tuple[object, int]] = {}  # each with its id and size
         self._allowance, self._allowed_at = float(limits.MESSAGES_AT_ONCE), time.monotonic()
 
     async def listen(self, on_reply: Callable[["Client", Message], None]) -> None:
@@ -40,7 +40,8 @@ class Client:
             with suppress(ConnectionClosed):
                 async for text in self._socket:
                     await self._receive(text, on_reply)
-                    await asyncio.sleep(0)  # a backlog of messages is read without ever waiting
+                    # Parsing holds the GIL, and a backlog would be read without ever giving the others a chance.
+                    await asyncio.sleep(len(text) // 1_000_000 / limits.MEGABYTES_A_SECOND)
         finally:
             await _cancel(list(self._requests))
 
@@ -67,19 +68,19 @@ class Client:
             message = parse_message(text)
             name = id_of(message)
             if message.get("type") == "cancel":
-                await _cancel([task for task, other in self._requests.items() if other == name])
+                await _cancel([task for task, (other, _) in self._requests.items() if other == name])
                 await self.send({"event": "cancelled", "id": name})
             elif message.get("type") == "daw.reply":
                 on_reply(self, message)
             else:
-                self._admit()
+                self._admit(len(text))
                 task = asyncio.create_task(self._serve(name, message))
-                self._requests[task] = name
+                self._requests[task] = name, len(text)
                 task.add_done_callback(self._requests.pop)
         except DescantError as error:
             await self.send(error_event(name, error))
 
-    def _admit(self) -> None:
+    def _admit(self, size: int) -> None:
         now = time.monotonic()
         earned = (now - self._allowed_at) * limits.MESSAGES_A_SECOND
         self._allowance, self._allowed_at = min(self._allowance + earned, limits.MESSAGES_AT_ONCE), now
@@ -88,6 +89,8 @@ class Client:
         self._allowance -= 1
         if len(self._requests) >= limits.OPEN_REQUESTS:
             raise DescantError(f"the queue is full at its limit of {limits.OPEN_REQUESTS} requests; wait or cancel one")
+        if size + sum(other for _, other in self._requests.values()) > limits.OPEN_BYTES:
+            raise DescantError(f"the queue is full at its limit of {limits.OPEN_BYTES:,} bytes; wait or cancel one")
 
     async def _serve(self, name: str | int | None, message: Message) -> None:
         with suppress(ConnectionClosed):

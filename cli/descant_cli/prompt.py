@@ -5,7 +5,6 @@ import re
 import shlex
 import sys
 from argparse import ArgumentParser
-from collections.abc import Awaitable
 from contextlib import suppress
 from io import FileIO
 from threading import Thread
@@ -64,8 +63,8 @@ class Prompt:
     def __init__(self, performer: Performer, ports: Ports) -> None:
         self._performer, self._ports = performer, ports
         self._order = read_order(_FIRST_LINE)
-        self._writing: asyncio.Task[None] | None = None  # until its phrase is cued
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._writing: asyncio.Task[object] | None = None  # until its phrase is cued
+        self._tasks: set[asyncio.Task[object]] = set()
 
     def start(self) -> None:
         self._ports.listeners.append(self._show)
@@ -92,9 +91,17 @@ class Prompt:
             if self._writing:
                 self._writing.cancel()
             work = self._ports.stop() if stopping else self._performer.perform(self._order, self._show)
-            self._writing = task = asyncio.create_task(_complaining(work))
+            self._writing = task = asyncio.create_task(work)
             self._tasks.add(task)
-            task.add_done_callback(self._tasks.remove)
+            task.add_done_callback(self._finish)
+
+    def _finish(self, task: asyncio.Task[object]) -> None:
+        self._tasks.remove(task)
+        try:
+            if not task.cancelled():
+                task.result()
+        except DescantError as error:
+            complain(error)
 
     def _show(self, event: Event) -> None:
         match event:
@@ -103,11 +110,12 @@ class Prompt:
             case {"event": "transport", "rolling": rolling}:
                 _say("The clock is running." if rolling else "The clock has stopped.")
             case {"event": "start", "tracks": tracks, "seed": seed}:
-                self._writing = None  # from here on it is the next launch that ends it, on a bar line
                 parts = ", ".join(f"{track['name'] or track['role']} on channel {track['channel']}" for track in tracks)
                 _say(f"Wrote {parts} (--seed {seed}).")
-            case {"event": "cued", "rolling": False}:
-                _say("It waits for the DAW to play and send MIDI clock.")
+            case {"event": "cued", "rolling": rolling}:
+                self._writing = None  # from here on it is the next launch that ends it, on a bar line
+                if not rolling:
+                    _say("It waits for the DAW to play and send MIDI clock.")
             case {"event": "launched"}:
                 _say("Playing.")
             case {"event": "closed"}:
@@ -116,13 +124,6 @@ class Prompt:
 
 def complain(error: DescantError) -> None:
     print(f"descant: {plain(str(error))}", file=sys.stderr, flush=True)
-
-
-async def _complaining(work: Awaitable[object]) -> None:
-    try:
-        await work
-    except DescantError as error:
-        complain(error)
 
 
 def _say(text: str) -> None:

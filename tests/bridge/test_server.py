@@ -74,6 +74,13 @@ def test_a_greedy_client_fills_its_own_queue_and_stalls_nobody(shared_bridge, so
         assert ask(socket, **QUICK) == expected(**QUICK)
 
 
+def test_large_requests_fill_the_queue_sooner(socket):
+    for number in range(3):
+        socket.send(json.dumps({"id": number, **ENDLESS}).ljust(limits.MESSAGE_BYTES))
+    refusal = until(socket, lambda event: event["event"] == "error")[-1]
+    assert refusal["id"] == 2 and f"{limits.OPEN_BYTES:,} bytes" in refusal["message"]
+
+
 def test_a_flood_meets_the_rate_limit(socket):
     for _ in range(20):  # however slow this machine is, a round outruns the rate
         for _ in range(limits.MESSAGES_AT_ONCE):

@@ -1,4 +1,4 @@
-"""Answers what was played: captures it, runs a task on it, and launches the new notes."""
+"""Answers what was played: captures it, runs a task on it, and launches the result."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -8,14 +8,12 @@ from descant.protocol.handler import Event, Handler
 from descant_bridge.ports.service import Ports
 from descant_bridge.turns import Seat
 
-_OVER_THE_CAPTURE = ("accompany", "fill", "vary", "humanize")
-
 
 class Order(NamedTuple):
     task: str
     options: Mapping[str, object]
     loop: bool
-    listen: object  # how many bars to capture
+    listen: int  # how many bars to capture
 
 
 class Performer:
@@ -24,17 +22,32 @@ class Performer:
 
     async def perform(self, order: Order, tell: Callable[[Event], object]) -> None:
         """Returns when the phrase has ended. `tell` gets the task's `start` event, then `cued` and `launched`."""
-        options = {**order.options, "only_new": True, "takes": 1}
-        request, at = Event(type=order.task, options=options), None
+        options = {**order.options, "only_new": False, "takes": 1}
+        captured: Event = {}
         if order.task == "generate":
             status = await self._ports.link.ask("status")
             options |= {"bpm": status["bpm"], "meter": status["meter"], "loop": order.loop}
         else:
             captured = await self._ports.capture({"bars": order.listen})
-            request["clip"] = captured["clip"]
-            # A fill's bars are only some of the captured ones, so it has no place in their round.
-            at = captured["at"] if order.task in _OVER_THE_CAPTURE and not options.get("range") else None
+        request = {"type": order.task, "clip": captured.get("clip"), "options": options, "include": ["clip"]}
+        start, take = await self._write(request)
+        tell(start)
 
+        if order.task in ("continue", "generate"):
+            first, last, at = start["start"], start["end"], None
+            notes = [track["notes"] for track in take["tracks"]]
+        else:  # it lies over the captured bars, and the notes that a rewrite has kept are part of it
+            first, *_, last = take["clip"]["bar_lines"]
+            at = captured["at"] + first
+            notes = [take["clip"]["tracks"][track["track"] - 1]["notes"] for track in take["tracks"]]
+        tracks = [
+            {"channel": track["channel"], "notes": [[max(onset - first, 0), *rest] for onset, *rest in played]}
+            for track, played in zip(start["tracks"], notes, strict=True)
+        ]
+        phrase = {"clip": {"tracks": tracks, "beats": last - first}, "loop": order.loop, "at": at}
+        await self._ports.play(phrase, self._seat, tell)
+
+    async def _write(self, request: Event) -> tuple[Event, Event]:
         events: dict[str, Event] = {}
 
         async def keep(event: Event) -> None:
@@ -42,8 +55,4 @@ class Performer:
 
         if (last := await self._seat.stream(self._handler.events(request), keep))["event"] == "error":
             raise DescantError(last["message"].removeprefix("options."))
-        tell(start := events["start"])
-        pairs = zip(start["tracks"], events["take"]["tracks"], strict=True)
-        tracks = [{"channel": about["channel"], "notes": new["notes"]} for about, new in pairs]
-        clip = {"tracks": tracks, "beats": start["end"] - start["start"]}
-        await self._ports.play({"clip": clip, "loop": order.loop, "at": at}, self._seat, tell)
+        return events["start"], events["take"]

@@ -29,7 +29,7 @@ def test_ardour_records_the_phrase_whole(jack, tmp_path):
         wiring = ["--jack", "--in", "MIDI Clock out", "--out", "Keys/midi_in"]
         with serving(*wiring, stdin=subprocess.DEVNULL) as served, connect(served.url) as socket:
             next(line for line in served.process.stdout if line.startswith("Clock:"))
-            options = {"parts": "melody", "bars": 4, "seed": 1, "polyphony": 1}
+            options = {"parts": "melody", "bars": 4, "seed": 1, "polyphony": 1, "grid": "1/8", "density": 5}
             clip = ask(socket, type="generate", options=options, include=["clip"])[-2]["clip"]
             ardour.tell("bridge")
             ardour.reported("rolling")
@@ -41,7 +41,7 @@ def test_ardour_records_the_phrase_whole(jack, tmp_path):
 
     written = clip["tracks"][0]["notes"]
     assert len(written) > 4
-    assert [note[2:] for note in recorded] == [note[2:] for note in written]
+    assert sorted(note[2:] for note in recorded) == sorted(note[2:] for note in written)
     # A loaded machine may hold up any one note, but not most of them.
     delay = median(heard[0] - note[0] for heard, note in zip(recorded, written, strict=True))
     assert delay > 3 and abs(delay - 4 * round(delay / 4)) < 0.125

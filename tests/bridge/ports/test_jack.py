@@ -159,6 +159,17 @@ def test_a_musician_plays_and_is_answered_from_the_terminal_or_a_pedal():
         [track] = ask(socket, type="continue", clip=clip, options={"bars": 2, "seed": 5})[-2]["tracks"]
         wait_until(lambda: synth.struck == [note[2] for note in track["notes"]] and not synth.sounding, "the answer")
 
+        said(served, "stopped")
+        typed(served, "vary --amount 0.2 --seed 5")
+        said(served, "It waits")
+        before = len(synth.struck)
+        daw.send_message([START])
+        roll(daw, socket, 9, to=9)
+        daw.send_message([STOP])
+        take = ask(socket, type="vary", clip=clip, options={"amount": 0.2, "seed": 5}, include=["clip"])[-2]
+        pitches = [note[2] for note in take["clip"]["tracks"][0]["notes"]]
+        wait_until(lambda: synth.struck[before:] == pitches, "the variation, with the notes that it kept")
+
 
 def test_the_ports_can_be_listed_and_a_wrong_name_is_refused():
     with listening("Old Organ", virtual=True):
