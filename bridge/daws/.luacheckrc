@@ -1,6 +1,6 @@
 std = "lua53"
 max_line_length = 120
 
-local ardour = { "ARDOUR", "AudioEngine", "Editor", "LuaDialog", "LuaSignal", "PBD", "Session", "Temporal", "ardour" }
+local ardour = { "ARDOUR", "ArdourUI", "Editor", "LuaDialog", "LuaSignal", "Session", "Temporal", "ardour" }
 files["**/ardour*.lua"] = { read_globals = ardour, globals = { "factory", "signals" } }
 files["**/reaper*.lua"] = { read_globals = { "reaper" } }

@@ -26,7 +26,7 @@ _FIRST_ARDOUR = 7
 _DIALOG = {
     "Continue, generate": {"bars": "Bars", "parts": "Parts to generate"},
     "Accompany": {"add": "Parts to add"},
-    "Fill, vary, humanize": {"range": "Bar range (as 5-6)", "amount": "Amount to vary (0 to 1)"},
+    "Fill, vary, humanize": {"range": "Range in the clip (as 5-6)", "amount": "Amount to vary (0 to 1)"},
     "Optional": {"chords": "Chords", "key": "Key", "mood": "Mood", "creativity": "Creativity (0 to 1)", "seed": "Seed"},
 }
 Files = dict[Path, bytes]

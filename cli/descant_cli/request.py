@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from descant import Clip, DescantError, values
+from descant.errors import blaming
 from descant.files import write_whole
 from descant.options import WRITING, declared_for, parse_options
-from descant.protocol.clips import read_clip, read_field
+from descant.protocol.clips import check_object, read_clip, read_field
 from descant.protocol.handler import Event, error_event, parse_message
 from descant.writing.compose import Progress, compose
 
@@ -23,8 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     try:
         request = read_message(arguments.request)
-        task = read_field(request, "type", values.one_of(WRITING)) or WRITING[0]
-        answer = {"event": "daw.put", **compose_for_daw(task, read_clip(request), request.get("options") or {})}
+        with blaming("type"):
+            task = values.one_of(WRITING)(request.get("type"))
+        given = read_field(request, "options", lambda fields: check_object(fields, set(declared_for(task))))
+        answer = {"event": "daw.put", **compose_for_daw(task, read_clip(request), given or {})}
     except DescantError as error:
         answer = error_event(None, error)
     write_message(arguments.answer, answer)
@@ -47,7 +50,7 @@ def compose_for_daw(task: str, clip: Clip, given: Mapping[str, Any], progress: P
     usual: dict[str, object] = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
     if task == "generate":
         usual |= {"bpm": min(max(bpm, 20), 400), "meter": meter}
-    elif task != "fill" and not any(track.notes for track in clip.tracks[: None if task == "accompany" else 1]):
+    elif not any(track.notes for track in clip.tracks[: None if task == "accompany" else 1]):
         raise DescantError(f"the selected clip has no notes to {task}")
     chosen = {name: value for name, value in usual.items() if name in declared_for(task)}
     chosen |= {name: value for name, value in given.items() if value is not None}

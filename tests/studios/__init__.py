@@ -1,6 +1,6 @@
 """A DAW with Descant's installed scripts at work in it: real Ardour, and stand-ins for REAPER and Live.
 
-Each is opened on a project, and has `select(track, index)`, `snapshot()` and `undo_steps()`; those with dialogs also have
+Each is opened on a project, and has `select(track, index)`, `snapshot()` and `undo_steps()`. Those with dialogs have
 `act(task, *answers)`, which fills in one dialog for each answer, cancels the next, and gives the messages shown.
 """
 
@@ -21,18 +21,17 @@ def project(tracks, bpm=100, meter=(4, 4), muted=(), **more):
 
 @contextmanager
 def ticking(tick):
-    """Calls `tick` as a DAW's timer would. Gives a lock that holds it off."""
-    lock, ended = threading.Lock(), threading.Event()
+    """Calls `tick` as a DAW's timer would."""
+    ended = threading.Event()
 
     def run():
         while not ended.wait(0.01):
-            with lock:
-                tick()
+            tick()
 
     thread = threading.Thread(target=run)
     thread.start()
     try:
-        yield lock
+        yield
     finally:
         ended.set()
         thread.join()

@@ -32,6 +32,10 @@ local blank
 for _, wanted in ipairs(given.tracks) do
   local track = new_track(wanted.name)
   blank = blank or track:bounce_range(0, 48000, ARDOUR.InterThreadInfo(), track:main_outs(), false, "blank")
+  if given.instrument then
+    local synth = ARDOUR.LuaAPI.new_plugin(Session, given.instrument, ARDOUR.PluginType.LV2, "")
+    track:add_processor_by_index(synth, 0, nil, true)
+  end
   tracks[wanted.name] = {}
   for index, clip in ipairs(wanted.clips) do tracks[wanted.name][index] = add_region(track, blank, clip) end
   track:mute_control():set_value(wanted.muted and 1 or 0, PBD.GroupControlDisposition.NoGroup)
@@ -40,7 +44,10 @@ end
 
 Editor = {
   get_selection = function() return { regions = { regionlist = function() return selection end } } end,
+  regionview_from_region = function() end,
+  set_selection = function() end,
 }
+ArdourUI = { SelectionOp = {}, SelectionList = function() return { push_back = function() end } end }
 LuaDialog = { MessageType = {}, ButtonType = {} }
 
 function LuaDialog.Dialog(_, rows)
@@ -91,6 +98,10 @@ function orders.snapshot()
     found[route:name()] = clips
   end
   return found
+end
+
+function orders.instrument(name)
+  return Session:route_by_name(name):the_instrument():to_insert():plugin(0):get_info().unique_id
 end
 
 function orders.save()

@@ -21,6 +21,9 @@ class Studio:
     def snapshot(self):
         return self._order("snapshot")
 
+    def instrument(self, track):
+        return self._order("instrument", track)
+
     def undo_steps(self):
         """The names of the steps in the saved history that change a playlist. Only Ardour's window can undo them."""
         self._order("save")

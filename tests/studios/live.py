@@ -1,4 +1,4 @@
-"""A stand-in for Ableton Live: the part of its object model that the script uses, with the refusals that it documents."""
+"""A stand-in for Ableton Live: as much of its object model as the script uses, with its documented refusals."""
 
 import copy
 import importlib.util
@@ -100,10 +100,12 @@ class Song:
         assert index == -1
         assert self.in_step
         self.tracks.append(Track(self, f"{len(self.tracks) + 1}-MIDI"))
+        self.view.detail_clip = None
 
     def duplicate_track(self, index):
         assert self.in_step
         self.tracks.insert(index + 1, copy.deepcopy(self.tracks[index], {id(self): self}))
+        self.view.detail_clip = None
 
     def create_scene(self, index):
         assert index == -1

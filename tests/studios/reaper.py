@@ -75,6 +75,7 @@ class Reaper:
                 "D_POSITION": item.start * seconds,
                 "D_LENGTH": (item.stop - item.start) * seconds,
                 "B_MUTE": float(item.muted),
+                "C_LANEPLAYS": 0.0,
                 "B_LOOPSRC": float(bool(item.loop)),
             }[name],
             "GetActiveTake": lambda item: item,
@@ -173,7 +174,7 @@ def opened(folder, installed, project, linked):
     if linked:
         studio.run("link")
     try:
-        with ticking(studio.tick) as studio.pause:
+        with ticking(studio.tick):
             yield studio
     finally:
         for ending in studio.reaper.at_exit:

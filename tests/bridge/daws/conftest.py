@@ -1,7 +1,6 @@
 import os
 from contextlib import ExitStack
 from importlib import import_module
-from types import SimpleNamespace
 
 import pytest
 from websockets.sync.client import connect
@@ -36,26 +35,41 @@ def open_daw(tmp_path, home, install):
     with ExitStack() as stack:
 
         def open_daw(daw, project, port=None):
-            installed = install(daw, "--folder", home, "--port", port or 1)
+            installed = install(daw, "--folder", home, *["--port", port] * bool(port))
             assert installed.returncode == 0, installed.stderr
             return stack.enter_context(import_module(f"studios.{daw}").opened(tmp_path, home, project, bool(port)))
 
         yield open_daw
 
 
+class Bridge:
+    def __init__(self, socket):
+        self._socket, self.port = socket, socket.remote_address[1]
+
+    def await_daw(self):
+        send(self._socket, type="daw.watch", id="watch")
+        until(self._socket, lambda event: event.get("daws"))
+
+    def ask(self, kind, **fields):
+        return ask(self._socket, type=kind, id=kind, **fields)[-1]
+
+    def run(self, *arguments):
+        return run_descant(*arguments, "--daw", "--port", self.port)
+
+
 @pytest.fixture
-def link_daw(open_daw):
-    """Opens a project in a DAW that is connected to a bridge of its own."""
+def bridge():
     with serving() as served, connect(served.url, proxy=None, max_size=None) as socket:
-        port = served.url.rstrip("/").rpartition(":")[2]
+        yield Bridge(socket)
 
-        def link_daw(daw, project):
-            studio = open_daw(daw, project, port)
-            send(socket, type="daw.watch", id="watch")
-            until(socket, lambda event: event.get("daws"))
-            return studio, SimpleNamespace(
-                ask=lambda kind, **fields: ask(socket, type=kind, id=kind, **fields)[-1],
-                run=lambda *arguments: run_descant(*arguments, "--daw", "--port", port),
-            )
 
-        yield link_daw
+@pytest.fixture
+def link_daw(open_daw, bridge):
+    """Opens a project in a DAW that is connected to the bridge."""
+
+    def link_daw(daw, project):
+        studio = open_daw(daw, project, bridge.port)
+        bridge.await_daw()
+        return studio
+
+    return link_daw

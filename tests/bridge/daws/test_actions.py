@@ -57,7 +57,7 @@ def test_says_what_is_missing(open_daw, daw, home):
     drums_and_bass = [[0, 1, 36, 90, 10], [0, 1, 40, 90, 2]]
     studio = open_daw(daw, project({"Keys": [clip(0, 8, TUNE), clip(8, 12, []), clip(12, 16, drums_and_bass)]}))
     studio.select("Keys", 1)
-    assert studio.act("vary", {}) == ["the selected clip has no notes to vary"]
+    assert studio.act("fill", {"range": "1"}) == ["the selected clip has no notes to fill"]
     studio.select("Keys", 2)
     assert "mixes drums" in studio.act("vary", {})[0]
     studio.select()

@@ -2,7 +2,6 @@ ardour {
   ["type"] = "EditorAction",
   name = "Descant",
   author = "Descant",
-  license = "MIT",
   description = "Continue, accompany, fill, vary or humanize the selected MIDI region.",
 }
 

@@ -2,7 +2,6 @@ ardour {
   ["type"] = "EditorHook",
   name = "Descant link",
   author = "Descant",
-  license = "MIT",
   description = "Lets Descant's commands (--daw) and its page read the selected MIDI region and add new ones.",
 }
 

@@ -79,6 +79,8 @@ def put(song: Song, call: dict[str, Any]) -> dict[str, Any]:
             places.append(track.name)
     finally:
         song.end_undo_step()
+    song.view.selected_track = selected.track  # a new track takes the selection away
+    song.view.detail_clip = selected.clip
     return {"tracks": places}
 
 

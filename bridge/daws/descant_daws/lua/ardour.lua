@@ -2,6 +2,7 @@
 local daw = { name = "Ardour", clip_word = "region" }
 
 local TICKS = 1920
+local EARLY = 0.1 -- a note that is this far ahead of its region can be moved to its start
 local SYNTHS = { "http://gareus.org/oss/lv2/gmsynth", "https://community.ardour.org/node/7596" } -- by preference
 
 local function ticks(beats) return math.floor(beats * TICKS + 0.5) end
@@ -92,40 +93,46 @@ local function new_track(piece)
 end
 
 -- Lua can make a region only by copying one, and cannot clear the copy's pedal, bends or program changes. They suit a
--- piece that redoes the selected clip; any other is written past them.
+-- piece that redoes the selected region; any other is written past them. Gives the piece's start in the copy's source.
+local function offset_for(piece, selected)
+  local trimmed, first = selected.region:start():ticks() / TICKS, math.huge
+  for _, note in ipairs(piece.notes) do first = math.min(first, note[1]) end
+  local offset = trimmed - (selected.start - piece.start)
+  if piece.redone and offset + first > -EARLY then return offset end
+  local recorded = selected.region:source(0):length():ticks() / TICKS -- midi_source(0):length() crashes Ardour 7
+  return math.ceil(math.max(recorded, trimmed + selected.stop - selected.start)) + 1
+end
+
+-- Gives the region and the beat where it belongs: past the bar line, if the source begins there.
 local function new_region(piece, selected)
   local region = ARDOUR.RegionFactory.clone_region(selected.region, false, true):to_midiregion()
-  local start = selected.region:start():ticks() / TICKS
-  local offset = start - (selected.start - piece.start)
-  if not piece.redone or offset < 0 then
-    local recorded = region:source(0):length():ticks() / TICKS -- midi_source(0):length() crashes Ardour 7
-    offset = math.ceil(math.max(recorded, start + selected.stop - selected.start)) + 1
-  end
+  local offset = offset_for(piece, selected)
+  local start = piece.start + math.max(-offset, 0)
 
   local model = region:model()
   local edit = model:new_note_diff_command("Descant: prepare notes")
   for note in ARDOUR.LuaAPI.note_list(model):iter() do edit:remove(note) end
   for _, note in ipairs(piece.notes) do
     local onset, duration, pitch, velocity = table.unpack(note)
-    onset, duration = as_beats(offset + onset), as_beats(duration)
+    onset, duration = as_beats(math.max(offset + onset, 0)), as_beats(duration)
     edit:add(ARDOUR.LuaAPI.new_noteptr(piece.channel - 1, onset, duration, pitch, velocity))
   end
   model:apply_diff_command_as_commit(Session, edit)
 
   region:set_locked(false)
   region:set_position_locked(false)
-  region:set_start(position(offset))
-  region:set_length(Temporal.timecnt_t.from_ticks(ticks(piece.stop - piece.start)))
+  region:set_start(position(math.max(offset, 0)))
+  region:set_length(Temporal.timecnt_t.from_ticks(ticks(piece.stop - start)))
   region:set_name((piece.name:gsub("/", "-")))
   region:set_opaque(false)
   region:set_muted(piece.muted)
-  return region
+  return region, start
 end
 
 function daw.write(pieces, selected, label)
   for _, piece in ipairs(pieces) do
     piece.playlist = (piece.track and piece.track.route or new_track(piece)):playlist()
-    piece.region = new_region(piece, selected)
+    piece.region, piece.start = new_region(piece, selected)
   end
   Session:begin_reversible_command(label)
   for _, piece in ipairs(pieces) do
@@ -134,6 +141,10 @@ function daw.write(pieces, selected, label)
     Session:add_stateful_diff_command(piece.playlist:to_statefuldestructible())
   end
   Session:commit_reversible_command(nil)
+
+  local views = ArdourUI.SelectionList() -- a new track takes the selection away
+  views:push_back(Editor:regionview_from_region(selected.region))
+  Editor:set_selection(views, ArdourUI.SelectionOp.Set)
 end
 
 -- One dialog holds the task and every field; descant.lua drops those that the task does not take.

@@ -26,6 +26,14 @@ local function selection()
   return clip, track, origin, ("%s@%.2f"):format(track.id, clip.start)
 end
 
+local function playing(track)
+  local found = {}
+  for _, clip in ipairs(daw.clips(track)) do
+    if clip.midi and not clip.muted then table.insert(found, clip) end
+  end
+  return found
+end
+
 -- What some clips play from `origin` to `stop` as a track of the protocol, and how many notes each channel has.
 local function heard(name, sources, origin, stop)
   local notes, counts, channel = {}, {}, nil
@@ -69,12 +77,10 @@ function clips.get(call)
   local stop = add_timing(clip, origin, math.min(tonumber(call.ahead) or 0, MOST_BARS_AHEAD))
 
   for _, track in ipairs(daw.tracks()) do
-    local playing = {}
-    for _, other in ipairs(track.id ~= own.id and not track.muted and daw.clips(track) or {}) do
-      if other.midi and not other.muted then playing[#playing + 1] = other end
+    if track.id ~= own.id and not track.muted then
+      local context = heard(track.name, playing(track), origin, stop)
+      if #context.notes > 0 then table.insert(clip.tracks, context) end
     end
-    local context = heard(track.name, playing, origin, stop)
-    if #context.notes > 0 then table.insert(clip.tracks, context) end
   end
   return { clip = clip, selection = token }
 end
@@ -98,6 +104,12 @@ local function checked_notes(notes)
     last = math.max(last, note[1] + found[index][2])
   end
   return found, last
+end
+
+-- A part stays on the channel that its track's instrument listens to.
+local function channel_for(part, home)
+  if not home then return (part.drums or part.channel == DRUM_CHANNEL) and DRUM_CHANNEL or 1 end
+  return math.floor(checked(part.channel or heard(home.name, playing(home), 0, math.huge).channel, 1, 16, "a channel"))
 end
 
 -- The part's own track if the piece fits there, or else the first of Descant's tracks for that part where it does.
@@ -131,13 +143,12 @@ function clips.put(call)
   for index, part in ipairs(call.clip.tracks or {}) do
     local notes, last = checked_notes(part.notes)
     local home = not part.added and (tracks[part.name] or index == 1 and own) or nil
-    local drums = part.drums or part.channel == DRUM_CHANNEL
     local piece = {
       notes = notes,
       start = start,
       stop = start + checked(call.clip.beats or math.ceil(last), 0, MOST_BEATS, "beats"),
       name = tostring(call.name or "Descant"),
-      channel = math.floor(checked(home and part.channel or drums and DRUM_CHANNEL or 1, 1, 16, "a channel")),
+      channel = channel_for(part, home),
       muted = part.muted == true,
       home = home,
       redone = home == own and start == origin,

@@ -15,7 +15,7 @@ local function read(path)
   if not file then return end
   local text = file:read("a")
   file:close()
-  return json.decode(text)
+  return text
 end
 
 local function write(path, value)
@@ -27,12 +27,12 @@ local function write(path, value)
 end
 
 local function take(path)
-  local value = read(path)
-  if value then os.remove(path) end
-  return value
+  local text = read(path)
+  if text then os.remove(path) end
+  return text
 end
 
-local settings = read(folder .. "/settings.json")
+local settings = json.decode(read(folder .. "/settings.json"))
 
 -- Two DAWs, or two copies of one, may be at work together.
 local function fresh_path()
@@ -47,7 +47,7 @@ local function run(arguments, wait)
   end
   local command = table.concat(words, " ")
   if not settings.windows then
-    os.execute(command .. (wait and "" or " &"))
+    os.execute(command .. (wait and "" or " >/dev/null 2>&1 &")) -- Ardour waits for as long as the output is open
   elseif daw.execute_on_windows then
     daw.execute_on_windows(command, wait)
   else
@@ -66,7 +66,7 @@ local function write_music(task, values)
   write(path, { type = task, clip = clips.get({ ahead = ahead }).clip, options = next(options) and options or nil })
   run({ "request", path, path .. ".answer" }, true)
   os.remove(path)
-  local answer = take(path .. ".answer")
+  local answer = json.decode(take(path .. ".answer") or "null")
   if not answer then
     error(("Descant did not run. If it was moved, run `descant install %s` again."):format(daw.name:lower()), 0)
   elseif answer.event == "error" then
@@ -81,7 +81,7 @@ function descant.ask(task)
   local selected, refusal = pcall(clips.get, {})
   if not selected then return daw.tell(tostring(refusal)) end
 
-  local _, saved = pcall(read, folder .. "/choices.json")
+  local _, saved = pcall(json.decode, read(folder .. "/choices.json"))
   local values, fields = type(saved) == "table" and saved.version == CHOICES_VERSION and saved or {}, {}
   for _, field in ipairs(settings.fields) do
     values[field.name] = values[field.name] or field.default
@@ -97,6 +97,11 @@ function descant.ask(task)
   until written
   values.version, values.seed = CHOICES_VERSION, nil -- the same seed again would give the same notes again
   write(folder .. "/choices.json", values)
+end
+
+local function answer_call(text)
+  local call = json.decode(text)
+  return (call.event == "daw.put" and clips.put or clips.get)(call)
 end
 
 -- Gives a function to call several times a second, which keeps the DAW connected to the bridge, and one that ends it.
@@ -121,7 +126,7 @@ function descant.link()
 
     local call = take(path .. ".call")
     if call then
-      local answered, reply = pcall(call.event == "daw.put" and clips.put or clips.get, call)
+      local answered, reply = pcall(answer_call, call)
       write(path .. ".reply", answered and reply or { error = tostring(reply) })
     end
   end

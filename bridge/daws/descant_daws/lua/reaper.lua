@@ -21,10 +21,11 @@ end
 local function clip_of(item, take)
   local function value(name) return reaper.GetMediaItemInfo_Value(item, name) end
   local in_lanes = reaper.GetMediaTrackInfo_Value(reaper.GetMediaItem_Track(item), "I_FREEMODE") == FIXED_LANES
+  -- C_LANEPLAYS is -1 in a hidden lane, and 0 in a silent one, but also in REAPER 6, which has no lanes.
   return {
     start = beat_at(value("D_POSITION")),
     stop = beat_at(value("D_POSITION") + value("D_LENGTH")),
-    muted = value("B_MUTE") ~= 0 or (in_lanes and value("C_LANEPLAYS") == 0),
+    muted = value("B_MUTE") ~= 0 or value("C_LANEPLAYS") < (in_lanes and 1 or 0),
     midi = take ~= nil and reaper.TakeIsMIDI(take),
     looped = value("B_LOOPSRC") ~= 0,
     take = take,
