@@ -61,6 +61,8 @@ def split(data: bytes) -> RawFile:
     while 0 <= at <= len(data) - 8:
         kind, size = struct.unpack_from(">4sI", data, at)
         end = at + 8 + size
+        if kind != b"MTrk" and len(file.tracks) >= announced > 0:
+            break  # the tail of a longer file that this one was saved over may hold tracks too
         if kind != b"MTrk":  # an unknown chunk is skipped by its length, junk by searching
             at = end if kind.isalnum() and end <= len(data) else data.find(b"MTrk", at + 1)
         elif len(file.tracks) == limits.TRACKS:

@@ -30,17 +30,9 @@ class Barring(NamedTuple):
     downbeat: int  # the step of a bar line
 
 
-def best_barring(
-    strikes: Strikes, pulse: Pulse, meters: Sequence[Meter], quarters: Sequence[int], pickup: float | None
-) -> Barring:
-    """`pickup` is the quarter notes from the first strike to a bar line, if that is known."""
+def best_barring(strikes: Strikes, pulse: Pulse, meters: Sequence[Meter], quarters: Sequence[int]) -> Barring:
     options, features = barrings(strikes, pulse, meters, quarters)
-    scores = features @ np.array(WEIGHTS)
-    if pickup is not None:
-        first = int(pulse.steps[0])
-        wanted = [(at - first - round(pickup * q)) % (q * bar_length(meter)) == 0 for q, meter, at in options]
-        return options[int(np.argmax(np.where(wanted, scores, -np.inf)))]
-    return options[int(np.argmax(scores))]
+    return options[int(np.argmax(features @ np.array(WEIGHTS)))]
 
 
 def barrings(

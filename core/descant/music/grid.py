@@ -131,9 +131,8 @@ class Grid:
             stated = _with_pickup(self._clip)
             origin = 0.0 if self.free else min(stated)
             meter = self.free.meter if self.free else self._hints.meter or stated[origin]
-            if not self.free and (pickup := self._hints.pickup) is not None:
-                start = round(first_note * 12) / 12
-                origin = (math.floor(start + EARLY) if pickup % 1 == 0 else round(start * 4) / 4) + pickup
+            if not self.free and self._hints.pickup is not None:
+                origin = self._beat_near(first_note + self._hints.pickup)
             elif origin < 0:
                 origin += bar_length(stated[origin])
             opening = first_note if self.free else 0
@@ -141,6 +140,12 @@ class Grid:
             later = {} if self.free or self._hints.meter else dict(list(stated.items())[1:])
             return {origin: meter} | later
         return _with_pickup(self._clip)
+
+    def _beat_near(self, guess: float) -> float:
+        """The first note may be early or late, so the notes on later beats say where the beat lies."""
+        errors = (self._notes[:, 0] - guess + 0.5) % 1 - 0.5
+        close = errors[np.abs(errors) < 0.16]
+        return _tidied(guess + (float(np.median(close)) if len(close) else 0))
 
 
 def _with_pickup(clip: Clip) -> dict[float, Meter]:
@@ -157,7 +162,7 @@ def _with_pickup(clip: Clip) -> dict[float, Meter]:
 
 
 def _tidied(beat: float) -> float:
-    """Sequencers put a meter a few ticks off its bar line."""
+    """Onto the nearest sixteenth, if it is only a few ticks off."""
     sixteenth = round(beat * 4) / 4
     return sixteenth if abs(beat - sixteenth) < 0.06 else round(beat * 48) / 48
 

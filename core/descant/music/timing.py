@@ -78,8 +78,9 @@ def free_time(clip: Clip, notes: Doubles, hits: Flags, hints: Hints) -> FreeTime
         return None
 
     meter = hints.meter or (None if barless or stated == DEFAULT_METER else stated)
-    barring = best_barring(strikes, pulse, [meter] if meter else METERS, [STEPS] if bpm else QUARTERS, hints.pickup)
-    quarters = (pulse.steps - barring.downbeat) / barring.quarter
+    barring = best_barring(strikes, pulse, [meter] if meter else METERS, [STEPS] if bpm else QUARTERS)
+    downbeat = barring.downbeat if hints.pickup is None else pulse.steps[0] + round(hints.pickup * barring.quarter)
+    quarters = (pulse.steps - downbeat) / barring.quarter
     seconds, knots = _knots(pulse.seconds, quarters)
     return FreeTime(seconds * clock / 60, knots, float(60 * np.ptp(quarters) / np.ptp(pulse.seconds)), barring.meter)
 
