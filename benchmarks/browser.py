@@ -63,7 +63,7 @@ def rows() -> Iterator[Row]:
 
 
 def _cold_load(browser: Browser, host: Host) -> tuple[float, int]:
-    """A visitor opens a clip and presses Continue while the page is still loading."""
+    """A visitor opens a clip while the page is still loading, and presses Continue as soon as it shows."""
     page = browser.new_page()
     host.sent.clear()
     page.goto(host.url)
@@ -86,7 +86,8 @@ def _writing(line: WorkerLine) -> Iterator[Row]:
         return list(Handler(make_engine=OnnxEngine).events(request))
 
     tab, numpy, onnx = _notes_a_second(band(48), in_tab, native, native_onnx)
-    measured = f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy, {tab / _PUBLISHED:.1f}× MIDInfinite's {_PUBLISHED}"
+    measured = f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy"
+    measured += f", {tab / _PUBLISHED:.1f}× the {_PUBLISHED} that MIDInfinite publishes"
     yield Row("48 bars of a band, on wasm", measured, "250", tab >= 250)
     yield Row("The same on native onnxruntime", f"{onnx:,.0f} notes a second, {onnx / numpy:.2f}× native NumPy")
 

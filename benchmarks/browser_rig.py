@@ -32,7 +32,11 @@ _ASK = """(request) => new Promise((resolve) => {
     };
     line.worker.postMessage(JSON.stringify(request));
 })"""
-PATIENCE_MS = 200_000
+_LIST_KEPT = """async () => {
+    const lists = (await caches.keys()).map(async (name) => (await caches.open(name)).keys());
+    return (await Promise.all(lists)).flat().map(({ url }) => url);
+}"""
+PATIENCE_MS = 400_000
 
 
 class Host(NamedTuple):
@@ -71,6 +75,11 @@ def hosting(folder: Path) -> Iterator[Host]:
 
 def launch(playwright: Playwright, chromium: str, *flags: str) -> Browser:
     return playwright.chromium.launch(executable_path=chromium, args=["--disable-quic", *flags])
+
+
+def kept_urls(page: Page) -> list[str]:
+    """What the browser has kept for offline use."""
+    return list(page.evaluate(_LIST_KEPT))
 
 
 class WorkerLine:

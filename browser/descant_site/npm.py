@@ -3,29 +3,31 @@
 import os
 import re
 import ssl
+from base64 import b64encode
+from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from descant import DescantError
 
 _REGISTRY = "https://registry.npmjs.org/"
 _PREFIX = "npm_config_"
+_SCHEMES = {"_auth": "Basic", "_authToken": "Bearer"}
 _TIMEOUT = 60  # seconds of silence
 
 
 def npm_tarball(name: str, version: str) -> bytes:
     settings = _settings()
-    url = f"{(settings.get('registry') or _REGISTRY).rstrip('/')}/{name}/-/{name}-{version}.tgz"
-    proxy = settings.get("https-proxy") or settings.get("proxy")
+    proxy, host = settings.get("https-proxy") or settings.get("proxy"), "the registry"
     try:
-        request = Request(url)
-        for setting, scheme in (("_auth", "Basic"), ("_authToken", "Bearer")):
-            for key, secret in settings.items():
-                scope, _, field = key.rpartition(":")
-                if field == setting and scope and url.partition(":")[2].startswith(f"{scope.rstrip('/')}/"):
-                    request.add_unredirected_header("Authorization", f"{scheme} {secret}")
+        registry = urlsplit(settings.get("registry", _REGISTRY).rstrip("/"))
+        login, _, host = registry.netloc.rpartition("@")
+        place = f"//{host}{registry.path}/{name}/-/{name}-{version}.tgz"
+        request = Request(f"{registry.scheme}:{place}")
+        if authorization := _authorization(place, login, settings):
+            request.add_unredirected_header("Authorization", authorization)
         opener = build_opener(
             ProxyHandler({"http": proxy, "https": proxy} if proxy else None),
             HTTPSHandler(context=ssl.create_default_context(cafile=settings.get("cafile"))),
@@ -34,7 +36,15 @@ def npm_tarball(name: str, version: str) -> bytes:
             return bytes(response.read())
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", error)
-        raise DescantError(f"{urlsplit(url).hostname}: {cause} (check the connection and npm's settings)") from None
+        raise DescantError(f"{host}: {cause} (check the connection and npm's settings)") from None
+
+
+def _authorization(place: str, login: str, settings: Mapping[str, str]) -> str | None:
+    for key, secret in settings.items():
+        scope, _, field = key.rpartition(":")
+        if field in _SCHEMES and scope and place.startswith(f"{scope.rstrip('/')}/"):
+            return f"{_SCHEMES[field]} {secret}"
+    return f"Basic {b64encode(unquote(login).encode()).decode()}" if login else None
 
 
 def _settings() -> dict[str, str]:

@@ -1,8 +1,10 @@
 """`descant export`: a checkpoint to a weights file, or any weights to ONNX."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,9 @@ from descant_exporters.npz import export_npz
 def add_arguments(parser: ArgumentParser) -> None:
     source = f"a trainer's checkpoint; with --onnx also a weights file or a shipped name (default: {DEFAULT_MODEL})"
     parser.add_argument("checkpoint", nargs="?", metavar="CHECKPOINT.npz", help=source)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="the file to write")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help="the file to write (with --onnx, by default a fresh name)"
+    )
     parser.add_argument("--onnx", action="store_true", help="write an ONNX graph (implied by -o OUT.onnx)")
     parser.add_argument("--held-out", type=Path, metavar="SHARD.xz", help="songs to check a weights file on")
     parser.add_argument("--data", default="not stated", metavar="TEXT", help="what it was trained on")
@@ -29,18 +33,22 @@ def require_onnx() -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.onnx or arguments.output.suffix.lower() == ".onnx":
+    if arguments.onnx or (arguments.output and arguments.output.suffix.lower() == ".onnx"):
         _to_onnx(arguments.checkpoint or DEFAULT_MODEL, arguments.output)
-    elif arguments.checkpoint and arguments.held_out:
+    elif arguments.checkpoint and arguments.output and arguments.held_out:
         _to_weights(Path(arguments.checkpoint), arguments.output, arguments.held_out, arguments.data)
     else:
-        raise DescantError("a weights file needs a checkpoint, and songs to check it on (--held-out); or use --onnx")
+        raise DescantError(
+            "a weights file needs a checkpoint, -o, and songs to check it on (--held-out); or use --onnx"
+        )
 
 
-def _to_onnx(model: str, output: Path) -> None:
+def _to_onnx(model: str, output: Path | None) -> None:
     require_onnx()
     from descant_exporters.onnx.export import checked_graph
 
+    names = (Path(f"{Path(model).stem}{number if number > 1 else ''}.onnx") for number in count(1))
+    output = output or next(name for name in names if not os.path.lexists(name))
     outputs.refuse_overwriting(output, find_weights(model))
     check_writable(output)
     graph, difference = checked_graph(model)

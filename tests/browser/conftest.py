@@ -5,7 +5,7 @@ from benchmarks.browser_rig import PATIENCE_MS, hosting, launch
 from descant_site.build import build_site
 from support import need
 
-expect.set_options(timeout=PATIENCE_MS / 2)
+expect.set_options(timeout=PATIENCE_MS / 4)
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +38,7 @@ def browser(playwright):
 @pytest.fixture
 def context(browser):
     with browser.new_context() as fresh:
-        fresh.set_default_timeout(PATIENCE_MS / 2)
+        fresh.set_default_timeout(PATIENCE_MS / 4)
         yield fresh
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import threading
 import zipfile
+from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
@@ -71,7 +72,7 @@ def test_a_package_with_another_checksum_is_refused_and_not_kept(registry):
 
 def test_the_environment_beats_npmrc_and_a_failure_names_the_host(registry, monkeypatch):
     monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://{registry.host}/other")
-    with pytest.raises(DescantError, match=r"cannot fetch thing 1\.0 from npm: 127\.0\.0\.1: Not Found"):
+    with pytest.raises(DescantError, match=r"cannot fetch thing 1\.0 from npm: 127\.0\.0\.1:\d+: Not Found"):
         obtain(FROM_NPM, print)
     assert registry.asked == [("/other/thing/-/thing-1.0.tgz", None)]
 
@@ -82,6 +83,14 @@ def test_a_token_goes_only_to_its_own_registry(registry, monkeypatch, path, head
     registry.npmrc.write_text(registry.npmrc.read_text() + f"//{registry.host}/{path}/:_authToken=${{TOKEN}}\n")
     obtain(FROM_NPM, print)
     assert registry.asked[0][1] == header
+
+
+def test_a_login_in_the_address_is_used_and_never_shown(registry):
+    registry.npmrc.write_text(f"registry=http://me:open%20sesame@{registry.host}/other")
+    with pytest.raises(DescantError, match="Not Found") as refusal:
+        obtain(FROM_NPM, print)
+    assert "sesame" not in str(refusal.value)
+    assert registry.asked[0][1] == f"Basic {b64encode(b'me:open sesame').decode()}"
 
 
 @pytest.mark.parametrize("setting", ["PIP_INDEX_URL", "UV_DEFAULT_INDEX"])

@@ -5,7 +5,7 @@ import base64
 import numpy as np
 import pytest
 
-from benchmarks.browser_rig import WorkerLine, launch
+from benchmarks.browser_rig import WorkerLine, kept_urls, launch
 from descant.model.engine import Engine
 from descant.model.network import load_network
 from descant.protocol.handler import Handler
@@ -24,8 +24,7 @@ WATCH_RUNS = """async (runtime) => {
     session.run = function (feeds) {
         watch.runs++;
         watch.cacheIsOn = feeds.keys_0_0.location;
-        watch.before?.();
-        return run.call(this, feeds);
+        return watch.intercept?.() ?? run.call(this, feeds);
     };
 }"""
 KEEP_DEVICE = """() => {
@@ -38,6 +37,16 @@ SLOW_THE_PROCESSOR = """() => {
     const now = performance.now.bind(performance);
     performance.now = () => now() + wasm.runs * 1e6;
 }"""
+LOSE_THE_CARD_SOON = """() => {
+    webgpu.runs = 0;
+    webgpu.intercept = () => void (webgpu.runs === 3 && device.destroy());
+}"""
+ANSWER_WITH_ZEROS = """() => {
+    const zeros = (length) => ({ getData: async () => new Float32Array(length) });
+    webgpu.intercept = async () => ({ states: zeros(1024), new_cache: zeros(0) });
+}"""
+
+pytestmark = pytest.mark.timeout(900)  # a software graphics card on a busy machine
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +125,16 @@ def test_others_are_answered_during_a_long_request_and_it_can_be_cancelled(line,
     assert line.page.evaluate("(id) => line.events.findLast((event) => event.id === id).event", engine) == "cancelled"
 
 
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [("accompany", {"add": "bass"}), ("fill", {"range": "3-4"}), ("vary", {"amount": 0.5}), ("humanize", {})],
+)
+def test_every_task_makes_the_file_that_it_makes_natively(line, task, options):
+    request = {"type": task, "midi": MELODY, "options": {"seed": 2**40, **options}}  # integers have 32 bits in wasm
+    line.choose("wasm")
+    assert line.ask(**request)[-2]["midi"] == list(Handler().events(request))[-2]["midi"]
+
+
 def test_a_refusal_comes_back_as_an_error_event(line):
     [error] = line.ask(type="inspect", midi=base64.b64encode(b"not music").decode())
     assert (error["event"], error["field"]) == ("error", "midi")
@@ -136,12 +155,18 @@ def test_without_onnx_runtime_numpy_writes(page, site_url):
     assert line.ask(**CONTINUE)[-1]["event"] == "done"
 
 
-def test_a_failed_download_says_what_to_do(page, site_url):
-    page.context.route("**/libraries-pack-*", lambda route: route.fulfill(status=503))
-    status = WorkerLine(page, site_url).status
-    assert status["state"] == "offline"
-    assert "HTTP 503" in status["message"]
-    assert "reload" in status["message"]
+@pytest.mark.parametrize(
+    ("answer", "cause"), [({"status": 503}, "HTTP 503"), ({"content_type": "text/html", "body": "Hello"}, "is missing")]
+)
+def test_a_failed_download_says_what_to_do_and_is_not_kept(page, site_url, answer, cause):
+    page.context.route("**/libraries-pack-*", lambda route: route.fulfill(**answer))
+    line = WorkerLine(page, site_url)
+    while "weights" not in (urls := " ".join(kept_urls(page))):
+        page.wait_for_timeout(50)
+    assert "libraries" not in urls
+    assert line.status["state"] == "offline"  # still, though the other downloads went on
+    assert cause in line.status["message"]
+    assert "reload" in line.status["message"]
 
 
 def test_a_slow_card_is_left_alone_until_chosen_and_then_agrees_with_native_numpy(gpu_line):
@@ -158,9 +183,16 @@ def test_a_fast_card_takes_over_and_its_loss_in_mid_request_costs_no_note(gpu_li
     gpu_line.worker.evaluate(SLOW_THE_PROCESSOR)
     assert measure_card(gpu_line)["engine"] == "webgpu"
 
-    gpu_line.worker.evaluate("() => { webgpu.runs = 0; webgpu.before = () => webgpu.runs === 3 && device.destroy(); }")
+    gpu_line.worker.evaluate(LOSE_THE_CARD_SOON)
     request = {"type": "generate", "options": {"parts": "melody,bass", "bars": 2, "seed": 1}}
     assert notes_of(gpu_line.ask(**request)) == notes_of(Handler().events(request))
     assert gpu_line.worker.evaluate("webgpu.runs") >= 3
     assert gpu_line.status["engine"] == "wasm"
     assert "WebGPU cannot be used" in gpu_line.status["message"]
+
+
+def test_a_card_that_gives_wrong_results_is_not_used(gpu_line):
+    gpu_line.worker.evaluate(ANSWER_WITH_ZEROS)
+    status = gpu_line.choose("webgpu")
+    assert status["engine"] == "wasm"
+    assert "wrong results" in status["message"]

@@ -4,13 +4,9 @@ import json
 import shutil
 from collections import Counter
 
-from benchmarks.browser_rig import WorkerLine, hosting
+from benchmarks.browser_rig import WorkerLine, hosting, kept_urls
 from descant_site import PAGE, build
 
-KEPT = """async () => {
-    const [name] = await caches.keys();
-    return (await (await caches.open(name)).keys()).map(({ url }) => url);
-}"""
 TAKE_OVER = """async () => {
     const changed = new Promise((resolve) => (navigator.serviceWorker.oncontrollerchange = resolve));
     await (await navigator.serviceWorker.ready).update();
@@ -31,14 +27,14 @@ def test_a_visit_keeps_the_site_and_a_new_build_replaces_it(site, page, tmp_path
         runtime = json.loads((site / "site.json").read_text())["runtime"]
         needed = [file["url"] for name, file in runtime.items() if not name.startswith("webgpu")]
         assert packed == {url.removeprefix("runtime/"): 1 for url in needed if url.endswith(".bin")}
-        first = set(page.evaluate(KEPT))
+        first = set(kept_urls(page))
 
         page.goto(f"{host.url}NOTICE.txt")
         build.build_site(folder)
         host.sent.clear()
         page.evaluate(TAKE_OVER)
         page.wait_for_function("() => navigator.serviceWorker.controller.state === 'activated'")
-        assert first & set(page.evaluate(KEPT)) == {host.url + url for url in needed}
+        assert first & set(kept_urls(page)) == {host.url + url for url in needed}
         assert not [path for path in host.sent if path.parent.name == "runtime"]
 
     page.goto(f"{host.url}?from=a-link")

@@ -10,7 +10,6 @@ from descant.model.engine import Engine
 from descant.model.network import Network, load_network
 from descant.model.weights import SHIPPED, Weights, read_weights, tensor_shapes
 from descant.protocol.handler import Handler
-from descant.writing.decode import Feed
 from descant_cli import export as command
 from descant_cli.main import main
 from descant_exporters.onnx import export, graph
@@ -44,7 +43,7 @@ def test_a_lane_that_has_forgotten_everything_sees_only_itself():
     steps = next(workout(engines[0].cache, 1, 4)).steps
     states = []
     for engine in engines:
-        engine.run(*Feed(steps[:2], [0, 0], []))
+        engine.run(steps[:2], [0, 0], [])
         engine.cache.forget(0, 2)
         states.append(engine.run(steps[2:], [0], [0]))
     np.testing.assert_allclose(*states, rtol=0, atol=1e-4)
@@ -58,9 +57,13 @@ def test_a_seed_gives_the_same_takes_on_both_engines():
     assert events == list(Handler().events(request))
 
 
-def test_the_shipped_model_exports_by_default_and_names_its_weights(tmp_path, capsys):
-    assert main(["export", "--onnx", "-o", str(path := tmp_path / "small.onnx")]) == 0
-    assert str(path) in capsys.readouterr().out
+def test_the_shipped_model_exports_by_default_and_names_its_weights(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "small.onnx").write_text("mine")
+    assert main(["export", "--onnx"]) == 0
+    assert (tmp_path / "small.onnx").read_text() == "mine"
+    path = tmp_path / "small2.onnx"
+    assert path.name in capsys.readouterr().out
     network = load_network("small")
     assert_agree(network, 2, 40, open_session(path.read_bytes()))
     [about] = onnx.load(path).metadata_props
@@ -71,7 +74,8 @@ def test_the_shipped_model_exports_by_default_and_names_its_weights(tmp_path, ca
 @pytest.mark.parametrize(("width", "layers", "dtype"), [(128, 1, np.float32), (384, 2, np.float16)])
 def test_a_checkpoint_of_any_size_exports(tmp_path, width, layers, dtype):
     (source := tmp_path / "checkpoint.npz").write_bytes(random_checkpoint(width, layers, dtype))
-    assert main(["export", str(source), "-o", str(path := tmp_path / "model.onnx")]) == 0
+    path = tmp_path / "model.onnx"
+    assert main(["export", str(source), "-o", str(path)]) == 0
     assert_agree(load_network(str(source)), 2, 8, open_session(path.read_bytes()))
 
 

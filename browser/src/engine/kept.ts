@@ -5,6 +5,14 @@ const NAME = `descant ${new URL(".", location.href).pathname}`;
 
 export const openKept = () => caches.open(NAME);
 
+/** Some hosts answer for a missing file with a page and no error. Kept, that would break the site for good. */
+export async function fetchRuntime(url: string): Promise<Response> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
+  if (response.headers.get("Content-Type")?.startsWith("text/html")) throw new Error(`${url} is missing`);
+  return response;
+}
+
 /** A runtime file. Its name holds its checksum, so a kept copy is never stale. */
 export async function fetchKept(url: string): Promise<Response> {
   // Plain http and some private windows have no cache, and a disk may be full. The page works online all the same.
@@ -13,8 +21,7 @@ export async function fetchKept(url: string): Promise<Response> {
     .catch(() => undefined);
   const copy = await kept?.match(url);
   if (copy) return copy;
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
+  const response = await fetchRuntime(url);
   void kept?.put(url, response.clone()).catch(() => undefined);
   return response;
 }

@@ -1,5 +1,5 @@
 /** The service worker. Online, the page is always the host's newest; offline, it is the last build that was kept whole. */
-import { fetchKept, openKept } from "./kept";
+import { fetchKept, fetchRuntime, openKept } from "./kept";
 
 declare const SITE: { build: string; paths: string[] }; // `descant site` writes it above this script
 
@@ -26,7 +26,7 @@ async function keepEverything() {
   // The WebGPU runtime is large and never needed: it is kept once it is used.
   for (const path of SITE.paths.filter((path) => !path.startsWith("runtime/webgpu"))) {
     if (await kept.match(keyOf(path))) continue;
-    const response = await (isRuntime(path) ? fetch(path) : fetchNewest(path));
+    const response = await (isRuntime(path) ? fetchRuntime(path) : fetchNewest(path));
     if (!response.ok) throw new Error(`${path}: HTTP ${response.status}`);
     await kept.put(keyOf(path), direct(response));
   }

@@ -5,14 +5,19 @@ import { failedToLoad } from "./messages";
 export function startWorker(site: Site, choice: EngineChoice, listener: Listener): Transport {
   const worker = new Worker("worker.js", { type: "module" });
   const post = (message: ToWorker) => worker.postMessage(message);
-  let offlineCopy: Promise<unknown> | undefined;
+  let started = false;
 
-  worker.onerror = ({ message }) => listener.onStatus(failedToLoad(message || "its worker did not start"));
+  // Later errors come from a graphics card's callbacks, and the worker outlives them.
+  worker.onerror = ({ message }) => {
+    if (!started) listener.onStatus(failedToLoad(message || "its worker did not start"));
+  };
   worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
     if (typeof data === "string") return listener.onEvent(JSON.parse(data) as ProtocolEvent);
     listener.onStatus(data);
+    if (started || data.state !== "ready") return;
+    started = true;
     // Only now, so that the rest of the site does not compete with what the first notes need.
-    if (data.state === "ready") offlineCopy ??= navigator.serviceWorker?.register("offline.js").catch(console.warn);
+    navigator.serviceWorker?.register("offline.js").catch(console.warn);
   };
   post({ site, choice });
   return { send: (request) => post(JSON.stringify(request)), choose: (choice) => post({ choice }) };

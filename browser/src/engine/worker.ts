@@ -11,13 +11,14 @@ const DOWNLOADING = 0.8; // the share of the progress bar; the rest is Python's 
 const post = (message: FromWorker) => postMessage(message);
 const underWay = new Set<unknown>();
 let choice: EngineChoice = "auto";
+let failed = false;
 let loaded: { tab: Tab; engines: Engines } | undefined;
 
 async function load(site: Site) {
   let told = 0;
   const files = new Files(site, (share) => {
     const percent = Math.floor(100 * share);
-    if (loaded || percent <= told) return;
+    if (loaded || failed || percent <= told) return;
     told = percent;
     const message = share < 1 ? "Loading the model…" : "Starting the model…";
     post({ state: "loading", progress: share * DOWNLOADING, engine: null, message });
@@ -30,6 +31,11 @@ async function load(site: Site) {
   );
   loaded = { tab, engines };
   engines.choose(choice);
+}
+
+function giveUp(error: unknown) {
+  failed = true;
+  post(failedToLoad(error));
 }
 
 async function respond(text: string, { tab, engines }: NonNullable<typeof loaded>) {
@@ -57,6 +63,6 @@ async function respond(text: string, { tab, engines }: NonNullable<typeof loaded
 onmessage = ({ data }: MessageEvent<ToWorker>) => {
   if (typeof data === "string") return loaded && respond(data, loaded); // the page sends none before `ready`
   choice = data.choice;
-  if (data.site) load(data.site).catch((error) => post(failedToLoad(error)));
+  if (data.site) load(data.site).catch(giveUp);
   else loaded?.engines.choose(choice);
 };

@@ -37,6 +37,7 @@ class _Transformer:
         self.op = op = Builder()
         self._weights, self._heads = weights, weights.width // HEAD_SIZE
         self._fresh: list[str] = []
+        self._quarter_turn = op.constant(np.kron(np.eye(HEAD_SIZE // 2), [[0, 1], [-1, 0]]).astype(np.float32))
         steps = op.input("steps", _INT32, "steps", _FIELDS + 3)
         masks = [op.input(f"sees_{name}", _FLOAT, "steps", 1, name) for name in ("slots", "steps")]
         wanted = op.input("wanted", _INT32, "wanted")
@@ -96,8 +97,7 @@ class _Transformer:
         qkv = op("MatMul", self._normal(x), self._matrix(f"qkv{layer}"))
         qk, *values = op.split(qkv, [turning * HEAD_SIZE, *[HEAD_SIZE] * KV_HEADS], 1)
         qk = self._normal(op.reshape(qk, 0, turning, HEAD_SIZE))
-        quarter_turn = np.kron(np.eye(HEAD_SIZE // 2), [[0, 1], [-1, 0]]).astype(np.float32)
-        qk = op("Add", op("Mul", qk, cosines), op("Mul", op("MatMul", qk, quarter_turn), sines))
+        qk = op("Add", op("Mul", qk, cosines), op("Mul", op("MatMul", qk, self._quarter_turn), sines))
         heads = op.split(qk, [self._heads // KV_HEADS] * KV_HEADS + [1] * KV_HEADS, 1)
         return heads[:KV_HEADS], [op.reshape(keys, 0, HEAD_SIZE) for keys in heads[KV_HEADS:]], values
 
