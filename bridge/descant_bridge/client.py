@@ -54,7 +54,7 @@ class Client:
             self._socket.transport.abort()
 
     def tell(self, event: Event) -> None:
-        """Sends without waiting, for events that another client or the clock has caused."""
+        """Sends without waiting. A client that has fallen hopelessly behind is dropped."""
         if self._socket.transport.get_write_buffer_size() > 2 * limits.MESSAGE_BYTES:
             self._socket.transport.abort()
         else:

@@ -2,8 +2,7 @@
 
 import asyncio
 import errno
-import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 
@@ -19,11 +18,9 @@ from descant_bridge.client import Client, Message, Route
 from descant_bridge.daws import Daws
 from descant_bridge.page import PageFiles, page_response
 from descant_bridge.ports.service import Ports
-from descant_bridge.turns import Line, Seat
+from descant_bridge.turns import LAST_EVENTS, Line, Seat
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7440
-# NumPy lets go of the GIL at almost every call, and would wait this long each time for a thread that parses a big file.
-_SWITCH_SECONDS = 1e-4
 
 
 class Bridge:
@@ -38,7 +35,6 @@ class Bridge:
     @asynccontextmanager
     async def listening(self, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> AsyncIterator[int]:
         """Gives the port."""
-        sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             server = await serve(
                 self._attend,
@@ -104,8 +100,13 @@ class Bridge:
             return await answer(client, message)
         if kind not in TYPES:
             raise DescantError(f"must be one of {', '.join(dict.fromkeys([*TYPES, 'cancel', *self._routes]))}", "type")
+        return await self._stream(client, self._handler.events(message))
+
+    async def _stream(self, client: Client, events: Iterator[Event]) -> Event:
         async with client.running:
-            return await client.seat.stream(self._handler.events(message), client.send)
+            while (event := await client.seat.turn(events, client.tell))["event"] not in LAST_EVENTS:
+                await client.send(event)  # so a client that falls behind gets no further turn
+        return event
 
     async def _describe(self, _: Client, message: Message) -> Event:
         event = next(self._handler.events(message))

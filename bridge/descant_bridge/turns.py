@@ -1,8 +1,10 @@
 """Shares the model among clients, who each in turn get a spell on a thread beside the event loop."""
 
 import asyncio
+import gc
+import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -10,8 +12,17 @@ from descant.protocol.handler import Event
 from descant_bridge import limits
 
 T = TypeVar("T")
-_TURN_SECONDS = 0.03  # a turn ends with the first event after this
+_SHARED_SECONDS, _LONE_SECONDS = 0.01, 0.25  # a turn ends with its first event after this long
 _PATIENCE_SECONDS = 0.1
+LAST_EVENTS = ("done", "error")
+
+
+def tune_process() -> None:
+    """For serving. Call it once the model is loaded."""
+    # NumPy lets go of the GIL at almost every call, and waits this long each time if another thread is parsing a file.
+    sys.setswitchinterval(1e-4)
+    gc.freeze()  # spares every later collection the walk through all that is loaded
+    bytes(30_000_000)  # once glibc has freed so large a block, it keeps a request's buffers for the next one
 
 
 class Line:
@@ -20,6 +31,7 @@ class Line:
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
         self.threads = ThreadPoolExecutor(limits.CLIENTS + 1)  # it starts a new one only when none is idle
+        self.length = 0  # turns that are waited for or under way
 
 
 class Seat:
@@ -30,12 +42,16 @@ class Seat:
         self._latest: asyncio.Future[Any] | None = None
 
     async def run(self, work: Callable[[], T]) -> T:
-        async with self._own:
-            await self.settle()
-            async with self._line.lock:
-                self._latest = result = asyncio.get_running_loop().run_in_executor(self._line.threads, work)
-                await asyncio.wait([result], timeout=_PATIENCE_SECONDS)
-            return await asyncio.shield(result)
+        self._line.length += 1
+        try:
+            async with self._own:
+                await self.settle()
+                async with self._line.lock:
+                    self._latest = result = asyncio.get_running_loop().run_in_executor(self._line.threads, work)
+                    await asyncio.wait([result], timeout=_PATIENCE_SECONDS)
+                return await asyncio.shield(result)
+        finally:
+            self._line.length -= 1
 
     async def settle(self) -> None:
         """A thread cannot be interrupted, so work that was cancelled may still be under way. This waits for it."""
@@ -43,30 +59,23 @@ class Seat:
             await asyncio.wait([self._latest])
         self._latest = None
 
-    async def stream(self, events: Iterator[Event], send: Callable[[Event], Awaitable[object]]) -> Event:
-        """Sends each of the handler's events as it is made, except the last, which it returns.
+    async def turn(self, events: Iterator[Event], tell: Callable[[Event], object]) -> Event:
+        """Tells the handler's events as they are made, for one turn. The turn's last event is returned instead."""
+        loop, wanted = asyncio.get_running_loop(), True
 
-        It takes no further turn until `send` has caught up.
-        """
-        loop, made, wanted = asyncio.get_running_loop(), asyncio.Queue[Event | None](), True
+        def deliver(event: Event) -> None:
+            if wanted:
+                tell(event)
 
-        def work() -> Event | None:
-            end = time.perf_counter() + _TURN_SECONDS
-            while wanted and time.perf_counter() < end:
-                if (event := next(events))["event"] in ("done", "error"):
-                    return event
-                loop.call_soon_threadsafe(made.put_nowait, event)
-            return None
+        def work() -> Event:
+            start = time.perf_counter()
+            while (event := next(events))["event"] not in LAST_EVENTS and wanted:
+                if time.perf_counter() - start > (_SHARED_SECONDS if self._line.length > 1 else _LONE_SECONDS):
+                    break
+                loop.call_soon_threadsafe(deliver, event)
+            return event
 
-        while True:
-            turn = asyncio.create_task(self.run(work))
-            turn.add_done_callback(lambda _: made.put_nowait(None))
-            try:
-                while event := await made.get():
-                    await send(event)
-            except BaseException:
-                wanted = False
-                turn.cancel()
-                raise
-            if last := turn.result():
-                return last
+        try:
+            return await self.run(work)
+        finally:
+            wanted = False

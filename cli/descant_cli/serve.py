@@ -1,7 +1,6 @@
 """`descant serve`: the bridge to DAWs, the plugin and the page."""
 
 import asyncio
-import gc
 import os
 import re
 import secrets
@@ -22,6 +21,7 @@ from descant_bridge.page import page_files
 from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
+from descant_bridge.turns import tune_process
 from descant_cli import prompt
 from descant_cli.commands import engine_named
 from descant_cli.text import plain
@@ -129,7 +129,7 @@ def _handler(model: str | None, engine: str) -> Handler:
     handler = Handler(models, engine_named(engine), default)
     if (last := [*handler.events({"type": "generate", "options": {"bars": 1}})][-1])["event"] == "error":
         raise DescantError(last["message"].partition(": ")[2])
-    gc.freeze()  # spares every later collection the walk through all that is loaded
+    tune_process()
     return handler
 
 

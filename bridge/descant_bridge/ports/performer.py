@@ -6,7 +6,7 @@ from typing import NamedTuple
 from descant.errors import DescantError
 from descant.protocol.handler import Event, Handler
 from descant_bridge.ports.service import Ports
-from descant_bridge.turns import Seat
+from descant_bridge.turns import LAST_EVENTS, Seat
 
 
 class Order(NamedTuple):
@@ -48,11 +48,10 @@ class Performer:
         await self._ports.play(phrase, self._seat, tell)
 
     async def _write(self, request: Event) -> tuple[Event, Event]:
-        events: dict[str, Event] = {}
-
-        async def keep(event: Event) -> None:
-            events[event["event"]] = event
-
-        if (last := await self._seat.stream(self._handler.events(request), keep))["event"] == "error":
-            raise DescantError(last["message"].removeprefix("options."))
-        return events["start"], events["take"]
+        """The `start` and the `take`."""
+        events, answer = self._handler.events(request), list[Event]()
+        while not answer or answer[-1]["event"] not in LAST_EVENTS:
+            answer.append(await self._seat.turn(events, answer.append))
+        if answer[-1]["event"] == "error":
+            raise DescantError(answer[-1]["message"].removeprefix("options."))
+        return answer[0], answer[-2]
