@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
@@ -35,6 +36,8 @@ def npm_tarball(name: str, version: str) -> bytes:
         with opener.open(request, timeout=_TIMEOUT) as response:
             return bytes(response.read())
     except (OSError, HTTPException, ValueError) as error:
+        if isinstance(error, HTTPError):
+            error.close()
         cause = getattr(error, "reason", error)
         raise DescantError(f"{host}: {cause} (check the connection and npm's settings)") from None
 

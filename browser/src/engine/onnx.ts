@@ -35,7 +35,7 @@ export async function openWebGpu(files: Files, model: Promise<Model>, onLost: ()
     executionProviders: ["webgpu"],
     preferredOutputLocation: "gpu-buffer", // so that both outputs are read back in one wait
   });
-  const device = (await ort.env.webgpu.device) as GPUDevice;
+  const device = await ort.env.webgpu.device;
 
   async function run(block: Block, slots: Slots) {
     // A tensor starts where its buffer does, so the card also gets the earlier slots, which no step sees.
