@@ -49,7 +49,7 @@ export async function openFile(file: File): Promise<void> {
     const midi = await base64Of(file);
     const clip = await inspect({ midi }, signal);
     if (!clip) return;
-    if (!countNotes(clip.tracks)) throw new RequestError("it has no notes");
+
     openSong(songOf(file.name.replace(/\.\w+$/, ""), clip, midi));
     if (clip.remarks.length) tell(clip.remarks.join("; "));
   } catch (error) {

@@ -2,7 +2,7 @@
 import { batch } from "@preact/signals";
 import type { ProtocolRequest } from "../engine/link";
 import { reveal } from "../roll/view";
-import type { BarRange } from "../song/bars";
+
 import { requestFor } from "../song/clip";
 import { counted } from "../song/names";
 import { countNotes, tempoAt, type Song } from "../song/song";
@@ -80,7 +80,7 @@ function requestOf(name: string, declared: readonly string[], asked: Song): Prot
   if (name === "generate") {
     return { type: name, options: { ...given, bpm: tempoAt(asked, 0).bpm, meter: asked.reading.meter } };
   }
-  const range: BarRange | null = declared.includes("range") ? selectedBars.value : null;
+  const range = declared.includes("range") ? selectedBars.value : null;
   const tracks = asked.tracks.flatMap((track, index) => (targets.value.includes(track.id) ? index + 1 : []));
   return {
     type: name,

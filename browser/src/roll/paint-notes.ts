@@ -12,6 +12,7 @@ type Layer = readonly [colour: string, notes: readonly Note[]];
 
 /** With more notes than this in view, they are plain boxes, which are much quicker to paint. */
 const MOST_SHAPED = 2500;
+const MUTED_ALPHA = 0.14;
 
 const freshNotes = computed(() => new Set(take.value?.parts.flatMap((part) => part.notes)));
 
@@ -34,8 +35,9 @@ export function paintNotes(pen: Pen, at: View): void {
     const heard = audible.value.has(track);
     const paint = (notes: Note[], colour: string, strength: number) => {
       pen.fillStyle = colour;
+      pen.globalAlpha = heard ? strength : MUTED_ALPHA;
       for (const note of notes) {
-        pen.globalAlpha = heard ? strength * (0.6 + note[3] / 318) : 0.14;
+        if (heard && shaped) pen.globalAlpha = strength * (0.6 + (0.4 * note[3]) / 127);
         paintNote(pen, at, note, track.drums, shaped);
       }
     };

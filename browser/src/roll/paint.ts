@@ -122,7 +122,7 @@ function paintKeyboard(pen: Pen, at: View): void {
     else if (black) box(pen, "#0003", GUTTER * 0.58, y + at.rowHeight / 2, GUTTER * 0.42, 0.75);
     if (heldPitches.value.includes(pitch)) box(pen, colours.selection, 0, y, GUTTER, at.rowHeight);
     pen.fillStyle = colours.keyText;
-    if (drums && at.rowHeight >= 9 ? true : pitch % 12 === 0) {
+    if (((drums && at.rowHeight >= 9) || pitch % 12 === 0) && y >= RULER) {
       pen.fillText(pitchName(pitch, drums), GUTTER - 4, y + at.rowHeight / 2 + 0.5, GUTTER - 6);
     }
   }

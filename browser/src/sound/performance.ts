@@ -22,7 +22,7 @@ interface Sounding {
 
 export class Performance {
   /** The steps that are scheduled but may not have been heard yet. */
-  private steps: { time: number; beat: number; bpm: number }[] = [];
+  private steps: { time: number; beat: number; end: number; bpm: number }[] = [];
   private sounding: Sounding[] = [];
   private jumped = true;
 
@@ -35,8 +35,13 @@ export class Performance {
   /** The beat that is heard at a time. During a count-in it lies before the start. */
   beatAt(time: number): number {
     while (this.steps[1] && this.steps[1].time <= time) this.steps.shift();
-    const step = this.steps[0] ?? { time: this.time, beat: this.beat, bpm: tempoAt(shown.value, this.beat).bpm };
-    return step.beat + ((time - step.time) * step.bpm) / 60;
+    const step = this.steps[0] ?? {
+      time: this.time,
+      beat: this.beat,
+      end: this.beat,
+      ...tempoAt(shown.value, this.beat),
+    };
+    return Math.min(step.beat + ((time - step.time) * step.bpm) / 60, step.end);
   }
 
   countIn(): void {
@@ -88,7 +93,7 @@ export class Performance {
     for (const [beat, act] of [...ends, ...starts].sort((a, b) => a[0] - b[0])) act(timeOf(beat));
     if (clicks) for (const [beat, downbeat] of pulses([start, end])) click(downbeat, timeOf(beat));
 
-    this.steps.push({ time, beat: start, bpm });
+    this.steps.push({ time, beat: start, end, bpm });
     [this.beat, this.time, this.jumped] = [end, timeOf(end), false];
   }
 

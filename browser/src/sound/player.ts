@@ -2,6 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Span } from "../song/song";
 import { cursor, moveCursor, selectedBars } from "../state/focus";
+import { tell } from "../state/notices";
 import { clicking, looping } from "../state/settings";
 import { barCount, bars, shown } from "../state/work";
 import { outputPort, readyOutput } from "./output";
@@ -12,6 +13,7 @@ const TICK_MS = 25;
 /** Seconds. A hidden tab's timers may fire only once a second. */
 const AHEAD = { visible: 0.15, hidden: 1.5 };
 const LEAD_IN = 0.06;
+const PATIENCE_MS = 5000;
 
 export const playing = signal(false);
 export const recording = signal(false);
@@ -47,8 +49,10 @@ export async function play({ record = false } = {}): Promise<void> {
   if (record) current.countIn();
 
   const timer = setInterval(() => schedule(current), TICK_MS);
+  const watchdog = setTimeout(checkClock, PATIENCE_MS);
   signal.addEventListener("abort", () => {
     clearInterval(timer);
+    clearTimeout(watchdog);
     current.hush();
   });
   (function follow() {
@@ -84,6 +88,12 @@ export function seek(beat: number): void {
 /** The beat that reaches the ear now. */
 export function heardBeat(): number {
   return performance?.beatAt(clock().currentTime - (outputPort.peek() ? 0 : clock().outputLatency)) ?? 0;
+}
+
+function checkClock(): void {
+  if (clock().state === "running") return;
+  stop();
+  tell("The browser gives no sound. Check that speakers or headphones are connected, then press Play again", "error");
 }
 
 function schedule(current: Performance): void {

@@ -1,10 +1,11 @@
 /** The panel that asks for music. Its controls come from `describe`, so a new option appears by itself. */
 import { useComputed } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
 import { write } from "../actions/writing";
 import { capitalised } from "../song/names";
 import { description, link, type Declared } from "../state/descant";
 import { notice } from "../state/notices";
-import { task } from "../state/settings";
+import { optionsNamed, setOption, task } from "../state/settings";
 import { run, take, work } from "../state/work";
 import { Icon } from "./Icon";
 import { Option } from "./Option";
@@ -70,15 +71,33 @@ function Options() {
   return (
     <>
       <Fields names={COMMON.filter((name) => name in declared)} declared={declared} />
-      <details open={others.includes(notice.value?.option ?? "") || undefined}>
-        <summary>More controls</summary>
-        <Fields names={others} declared={declared} />
-      </details>
+      <More names={others} declared={declared} />
     </>
   );
 }
 
-function Fields({ names, declared }: { names: string[]; declared: Record<string, Declared> }) {
+interface FieldsProps {
+  names: string[];
+  declared: Record<string, Declared>;
+}
+
+function More({ names, declared }: FieldsProps) {
+  const details = useRef<HTMLDetailsElement>(null);
+  const changed = Object.keys(optionsNamed(names));
+  const atFault = notice.value?.option ?? "";
+  useEffect(() => void (details.current!.open ||= names.includes(atFault)), [notice.value]);
+  return (
+    <details ref={details}>
+      <summary>More controls {changed.length > 0 && <b>{changed.length} set</b>}</summary>
+      <Fields names={names} declared={declared} />
+      <button disabled={!changed.length} onClick={() => changed.forEach((name) => setOption(name, undefined))}>
+        Reset these
+      </button>
+    </details>
+  );
+}
+
+function Fields({ names, declared }: FieldsProps) {
   return (
     <div class="options">
       {names.map((name) => (

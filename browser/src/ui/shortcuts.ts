@@ -41,6 +41,7 @@ export function listenToShortcuts(): void {
   addEventListener("keydown", (event) => {
     if (event.altKey || document.querySelector("dialog[open]")) return;
     const [name, typing] = [nameOf(event), isTyping(event)];
+    if (name === "ctrl+c" && getSelection()?.toString()) return; // someone is copying a message
     const action = ALSO_WHILE_TYPING[name] ?? (typing ? undefined : (NOT_WHILE_TYPING[name] ?? takeKey(name)));
     if (!action && (typing || name.startsWith("ctrl+") || !pressKey(event))) return;
     event.preventDefault();

@@ -55,9 +55,9 @@ class Studio:
             self.page.locator(f"#option-{name}").fill(str(value))
             self.press("Tab")
 
-    def start(self, task, **options):
+    def start(self, task, seed=1, **options):
         self.page.get_by_role("radio", name=task).check()
-        self.set(**options)
+        self.set(seed=seed, **options)
         self.page.locator(".go").click()
 
     def write(self, task, **options):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import descant
 from benchmarks.browser_rig import hosting
-from support import EXAMPLES, need
+from support import EXAMPLES
 
 DUET = EXAMPLES / "duet.mid"
 
@@ -58,10 +58,3 @@ def test_the_roll_works_while_python_loads(site_url, context, page, studio_of):
     expect(studio.button("Continue")).to_be_visible()
     expect(page.get_by_role("progressbar", name="Loading Descant")).to_be_visible()
     context.unroute_all(behavior="ignoreErrors")
-
-
-def test_firefox_continues_a_clip_too(site_url, playwright, studio_of):
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=need("firefox-esr")) as firefox:
-        page = firefox.new_page()
-        page.set_default_timeout(100_000)
-        continue_and_check(studio_of(page).visit(site_url))

@@ -64,10 +64,10 @@ def test_another_task_builds_on_the_take_and_only_new_leaves_ones_own_notes_out(
     studio.button("Discard all").click()
     studio.button("Only new").click()
     new = [
-        [(round(n.onset - 32, 2), n.pitch) for n in now if n not in own]
+        [(round((n.onset - 32) * 480), n.pitch) for n in now if n not in own]
         for now, own in zip(continued, OWN, strict=True)
     ]
-    assert [[(round(n.onset, 2), n.pitch) for n in notes] for notes in studio.notes()] == [
+    assert [[(round(n.onset * 480), n.pitch) for n in notes] for notes in studio.notes()] == [
         [(max(onset, 0), pitch) for onset, pitch in notes] for notes in new if notes
     ]
 
@@ -99,7 +99,7 @@ def test_editing_ones_own_notes_leaves_the_takes_and_editing_a_take_keeps_it(stu
 
 def test_notes_stream_in_and_stopping_keeps_the_bars_so_far(studio):
     studio.open(DUET)
-    studio.start("Continue", bars=2000, takes=1)
+    studio.start("Continue", bars=2000, takes=8)
     expect(studio.roll).to_have_accessible_name(re.compile(r"in [1-9]\d+ bars"))
     studio.button("Stop writing").click()
     expect(studio.button("More takes")).to_be_visible()
@@ -128,4 +128,7 @@ def test_a_request_that_cannot_be_met_says_what_to_do(studio):
     expect(studio.alert).to_contain_text("Select the bars to fill")
     studio.start("Continue", density="plenty")
     expect(studio.alert).to_contain_text(re.compile("could not continue: density: .*plenty.*sparse"))
+    expect(studio.page.locator("summary")).to_contain_text("2 set")
+    studio.button("Reset these").click()
+    expect(studio.page.get_by_label("Density", exact=True)).to_have_value("")
     assert studio.notes() == OWN
