@@ -4,6 +4,9 @@ clip = descant.load("idea.mid")
 descant.extend(clip, bars=8, seed=1).save("out.mid")
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from descant.api import accompany, extend, fill, generate, humanize, inspect, score, vary
 from descant.errors import DescantError
 from descant.midi.reader import from_bytes, load
@@ -11,10 +14,16 @@ from descant.music.clip import Clip, Track
 from descant.music.editing import split
 from descant.music.events import Note
 
+if TYPE_CHECKING:
+    from descant.live.player import Player
+    from descant.live.predictor import Predictor
+
 __all__ = [
     "Clip",
     "DescantError",
     "Note",
+    "Player",
+    "Predictor",
     "Track",
     "accompany",
     "extend",
@@ -28,3 +37,10 @@ __all__ = [
     "split",
     "vary",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The live classes are imported when first used, which keeps them out of every command's start-up."""
+    if name in ("Player", "Predictor"):
+        return getattr(import_module(f"descant.live.{name.lower()}"), name)
+    raise AttributeError(f"module 'descant' has no attribute {name!r}")

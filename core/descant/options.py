@@ -23,6 +23,10 @@ _PITCHED = (*_COMPOSING, "vary")
 WRITING = (*_PITCHED, "humanize")
 _EDITING = tuple(task for task in WRITING if task != "generate")
 _READING = (*_EDITING, "inspect", "score")
+LIVE = ("jam", "query")
+MODES = ("accompany", "trade", "harmonize", "solo")
+_STEERED = (*_COMPOSING, "jam")
+_DRAWING = (*WRITING, *LIVE)
 
 
 class Declared(NamedTuple):
@@ -58,7 +62,7 @@ class Options:
         ("generate",), "LIST", values.parts, "roles or General MIDI instruments", "melody,chords,bass,drums"
     )
     add: tuple[NewPart, ...] = _option(
-        ("accompany",), "LIST", values.parts, "roles or General MIDI instruments to add", "bass,drums"
+        ("accompany", "jam"), "LIST", values.parts, "roles or General MIDI instruments to add", "bass,drums"
     )
     range: tuple[int, int] | None = _option(
         ("fill", "vary", "humanize"), "A-B", values.bar_range, "the bars to rewrite, from 1, both ends included"
@@ -69,7 +73,7 @@ class Options:
     amount: float = _option(("vary",), "0..1", values.number(0, 1), "how much to change", 0.3)
     keep: str | None = _option(("vary",), "WHAT", values.one_of(_KEEPS), "keep the rhythm or pitches", choices=_KEEPS)
     chords: Chart | None = _option(
-        _COMPOSING, "TEXT", lambda value: parse_chart(values.text(value)),
+        _STEERED, "TEXT", lambda value: parse_chart(values.text(value)),
         'chords for the new bars, repeated as needed: "Am F C G", or "Am F | C G" for two in a bar',
     )  # fmt: skip
     loop: bool = _switch(_OPEN_ENDED, "lead back into the first bar")
@@ -78,52 +82,65 @@ class Options:
 
     # How it should sound
     key: Key | None = _option(
-        WRITING, "KEY", lambda value: parse_key(values.text(value)), 'a tonic and scale: "Am", "Eb major", "D dorian"'
+        _DRAWING, "KEY", lambda value: parse_key(values.text(value)), 'a tonic and scale: "Am", "Eb major", "D dorian"'
     )
     scale: str | None = _option(
-        _PITCHED, "NAME", lambda value: parse_scale(values.text(value)), f"on the key's tonic: {', '.join(SCALES)}",
+        (*_PITCHED, "jam"), "NAME", lambda value: parse_scale(values.text(value)), f"on the key's tonic: {', '.join(SCALES)}",
         choices=SCALES,
     )  # fmt: skip
-    strict: bool = _switch(_PITCHED, "allow no note outside the key")
-    mood: str | None = _option(WRITING, "NAME", values.one_of(MOODS), ", ".join(MOODS), choices=MOODS)
+    strict: bool = _switch((*_PITCHED, "jam"), "allow no note outside the key")
+    mood: str | None = _option((*WRITING, "jam"), "NAME", values.one_of(MOODS), ", ".join(MOODS), choices=MOODS)
     density: Mapping[str, float | str] | None = _option(
-        _COMPOSING, "[PART=]N", values.per_part(values.word_or(values.DENSITY_FACTORS, values.number(0.25, 48))),
+        _STEERED, "[PART=]N", values.per_part(values.word_or(values.DENSITY_FACTORS, values.number(0.25, 48))),
         "onsets a bar, or sparse, medium or dense; by part as in bass=2,melody=6", choices=values.DENSITY_FACTORS,
     )  # fmt: skip
     length: Mapping[str, float | str] | None = _option(
-        _COMPOSING, "[PART=]N", values.per_part(values.word_or(values.LENGTHS, values.number(0.05, 16))),
+        _STEERED, "[PART=]N", values.per_part(values.word_or(values.LENGTHS, values.number(0.05, 16))),
         "note length in beats, or short, medium or long", choices=values.LENGTHS,
     )  # fmt: skip
     register: Mapping[str, tuple[int, int] | str] | None = _option(
-        _COMPOSING, "[PART=]R", values.per_part(values.word_or(values.REGISTERS, values.pitch_range)),
+        _STEERED, "[PART=]R", values.per_part(values.word_or(values.REGISTERS, values.pitch_range)),
         "low, mid or high, or a range such as C2-G3 (C4 is MIDI 60)", choices=values.REGISTERS,
     )  # fmt: skip
     polyphony: Mapping[str, int] | None = _option(
-        _COMPOSING, "[PART=]N", values.per_part(values.whole(1, 16)), "the most notes at once"
+        _STEERED, "[PART=]N", values.per_part(values.whole(1, 16)), "the most notes at once"
     )
     grid: Mapping[str, int] | None = _option(
-        _COMPOSING, "[PART=]G", values.per_part(values.grid), f"where notes may begin: {', '.join(values.GRIDS)}",
+        _STEERED, "[PART=]G", values.per_part(values.grid), f"where notes may begin: {', '.join(values.GRIDS)}",
         choices=values.GRIDS,
     )  # fmt: skip
 
     # How to draw
     creativity: float | None = _option(
-        WRITING, "0..1", values.number(0, 1), "from repetitive to wild; unset, it is 0.5, the closest to real music"
+        _DRAWING, "0..1", values.number(0, 1), "from repetitive to wild; unset, it is 0.5, the closest to real music"
     )
-    temperature: float | None = _option(WRITING, "T", values.number(0, 5), "set the temperature in place of creativity")
-    top_p: float = _option(WRITING, "P", values.number(0, 1), "draw among the likeliest values that hold this share", 1)
+    temperature: float | None = _option(
+        _DRAWING, "T", values.number(0, 5), "set the temperature in place of creativity"
+    )
+    top_p: float = _option(
+        _DRAWING, "P", values.number(0, 1), "draw among the likeliest values that hold this share", 1
+    )
     min_p: float = _option(
-        WRITING, "P", values.number(0, 1), "drop values less than this many times as likely as the best", 0.02
+        _DRAWING, "P", values.number(0, 1), "drop values less than this many times as likely as the best", 0.02
     )
-    seed: int | None = _option(WRITING, "N", values.whole(0, 2**64 - 1), "the same seed gives the same notes")
+    seed: int | None = _option(_DRAWING, "N", values.whole(0, 2**64 - 1), "the same seed gives the same notes")
     takes: int = _option(WRITING, "N", values.whole(1, limits.TAKES), "how many versions to write", 1)
-    model: str = _option((*WRITING, "score"), "NAME|PATH", str, "a shipped model or a weights file", DEFAULT_MODEL)
+    model: str = _option((*_DRAWING, "score"), "NAME|PATH", str, "a shipped model or a weights file", DEFAULT_MODEL)
+
+    # How to play live
+    mode: str = _option(("jam",), "MODE", values.one_of(MODES), ", ".join(MODES), "accompany", MODES)
+    turn: int = _option(("jam",), "N", values.whole(1, 32), "the bars that each side plays when trading", 4)
+    count_in: int = _option(("jam",), "N", values.whole(0, 8), "bars of clicks before the first", 0)
+    velocity: tuple[int, int] = _option(("jam",), "A-B", values.velocity_range, "the softest and loudest note", "1-127")
 
     # How to read the clip
     bpm: float | None = _option(
-        (*_READING, "generate"), "N", values.number(20, 400), "the tempo to write in, or that the clip was played in"
+        (*_READING, "generate", *LIVE),
+        "N",
+        values.number(20, 400),
+        "the tempo to write in, or that the clip was played in",
     )
-    meter: Meter | None = _option((*_READING, "generate"), "N/D", values.meter, "the meter, such as 3/4")
+    meter: Meter | None = _option((*_READING, "generate", *LIVE), "N/D", values.meter, "the meter, such as 3/4")
     pickup: float | None = _option(
         _READING, "BEATS", values.number(0, 32), "quarter notes from the first note to the first bar line"
     )

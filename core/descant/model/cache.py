@@ -4,7 +4,8 @@ All takes append to one pool of slots. A take is a *lane*: a numbering of the sl
 Forking copies that numbering and no keys, and one product attends for every lane at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from descant.arrays import Flags, Ints
 from descant.model.weights import WINDOW
 
 _UNSEEN = np.iinfo(np.int32).max
+_UNDO = 128  # steps kept beyond the window, so that rolling back that far loses nothing
 _SLACK = 1040  # slots to fill between compactions; not a power of two, whose strides would collide in CPU caches
 
 
@@ -20,6 +22,7 @@ class Cache:
         self.capacity = lanes * WINDOW + _SLACK
         self.end = 0  # the first free slot
         self.counts = [0]  # steps so far, by lane
+        self._trying = False
         self._floors = [0]  # the oldest step that each lane has not forgotten
         self._numbers = np.full((lanes, self.capacity), _UNSEEN, np.int32)
 
@@ -34,6 +37,20 @@ class Cache:
         """Hide a lane's steps with numbers below `before`, though they are still inside the window."""
         self._floors[lane] = before
 
+    def roll_back(self, count: int) -> None:
+        """Go back to when the only lane had this many steps."""
+        self.end = max(self.end - (self.counts[0] - count), 0)
+        self.counts[0] = count
+
+    @contextmanager
+    def alternatives(self) -> Iterator[None]:
+        """Meanwhile, each step of the only lane is tried as the next one: none sees another, and none is kept."""
+        self._trying = True
+        try:
+            yield
+        finally:
+            self._trying = False
+
     def admit(self, lanes: Sequence[int]) -> tuple[Sequence[int], int, Flags | None]:
         """Give the next slots to new steps of these lanes.
 
@@ -44,8 +61,12 @@ class Cache:
         self.end += len(lanes)
         if len(self.counts) == 1:  # one history, in consecutive slots
             number = self.counts[0]
+            seen = max(min(number - self._floors[0], WINDOW - 1, slot), 0)
+            if self._trying:
+                self.end = slot
+                visible = np.hstack([np.ones((len(lanes), seen), bool), np.eye(len(lanes), dtype=bool)])
+                return [number] * len(lanes), slot - seen, visible
             self.counts[0] += len(lanes)
-            seen = min(number - self._floors[0], WINDOW - 1)
             if len(lanes) == 1:
                 return (number,), slot - seen, None
             past, own = np.arange(-seen, len(lanes), dtype=np.int16), np.arange(len(lanes), dtype=np.int16)[:, None]
@@ -64,7 +85,7 @@ class Cache:
     def compact(self) -> Ints:
         """Drop the slots that no lane can see any more. Returns the others, which the engine moves to the front."""
         if len(self.counts) == 1:
-            kept = np.arange(self.end - (self.counts[0] - self._oldest(0)), self.end)
+            kept = np.arange(max(self.end - (self.counts[0] - self._oldest(0)) - _UNDO, 0), self.end)
         else:
             oldest = np.array([self._oldest(lane) for lane in range(len(self.counts))])
             kept = np.flatnonzero(((self._numbers >= oldest[:, None]) & (self._numbers != _UNSEEN)).any(0))

@@ -71,7 +71,7 @@ class Engine:
             self._values[..., : len(kept), :] = self._values.take(kept, -2)
         slot = self.cache.end
         numbers, first, visible = self.cache.admit(lanes)
-        end = self.cache.end
+        end = slot + len(steps)
         mask = None if visible is None else visible.astype(np.float32)
 
         v = self._views_for(len(steps))

@@ -22,6 +22,7 @@ DRUM_PITCHES = range(27, 88)
 DURATIONS = np.r_[4, 8, 12, 16, 24:193:8, 216:385:24, 432:769:48, 864:1537:96] / (BEAT * FINE)  # in beats
 _DURATION_EDGES = np.sqrt(DURATIONS[1:] * DURATIONS[:-1])
 DRUM_DURATION = 4  # the bin of a sixteenth
+STILL_HELD = -1  # in place of a bin, for a note that is being played
 _DENSITY_EDGES = (1.5, 2.5, 3.5, 5, 6.5, 8.5, 11, 14, 18)
 _POLYPHONY_EDGES = (1.1, 1.8, 3.2)
 

@@ -46,14 +46,18 @@ class Stream:
     def open_bar(self, index: int, sounding: Iterable[int], cued: frozenset[int] = frozenset()) -> None:
         """The given notes now due, cues for those of `sounding` that enter or are `cued`, and the bar line."""
         for ahead in self.bars[self._shown : index + self.lookahead + 1]:
-            self.steps += [
-                (GIVEN, *self.report(ahead, note), 1, note.tick - ahead.start, note.slot + 1,
-                 *ahead.parts[note.slot], *ahead.fields, note.tick, note.tick)
-                for note in ahead.given
-            ]  # fmt: skip
+            self.show(ahead)
         self._shown = index + self.lookahead + 1
+        self.begin(self.bars[index], sounding, cued)
 
-        bar = self.bars[index]
+    def show(self, bar: Bar) -> None:
+        self.steps += [
+            (GIVEN, *self.report(bar, note), 1, note.tick - bar.start, note.slot + 1,
+             *bar.parts[note.slot], *bar.fields, note.tick, note.tick)
+            for note in bar.given
+        ]  # fmt: skip
+
+    def begin(self, bar: Bar, sounding: Iterable[int], cued: frozenset[int] = frozenset()) -> None:
         self._entered -= bar.given_slots
         for slot in sorted(set(sounding) - self.live):
             if slot in cued or slot not in self._entered:

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,7 +105,7 @@ def read_weights(source: Path | io.BytesIO) -> Weights:
         raise DescantError(f"{source}: {error}") from None
     except OSError as error:
         raise DescantError(f"{source}: cannot read: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, AttributeError, MemoryError) as error:
+    except Exception as error:  # zipfile and NumPy raise a dozen kinds for a damaged archive
         raise DescantError(f"{source}: not a Descant weights file, or a damaged one") from error
     return weights
 

@@ -39,7 +39,7 @@ class Composition:
     def __init__(self, task: str, clip: Clip | None, options: Options) -> None:
         self._network = load_network(options.model)
         self._planning, *streams = np.random.default_rng(options.seed).spawn(1 + options.takes)
-        self._samplers = [Sampler(_sampling(options, self._network), stream) for stream in streams]
+        self._samplers = [Sampler(sampling_for(options, self._network), stream) for stream in streams]
         if clip and clip.written:
             clip = replace(clip, tracks=[replace(track, new=frozenset()) for track in clip.tracks], written=None)
         self.job = job_for(task, clip, options, self._planning)
@@ -109,7 +109,7 @@ def _passes(job: Job) -> list[Sequence[int]]:
     return [[*first, *drums], *rest]
 
 
-def _sampling(options: Options, network: Network) -> Sampling:
+def sampling_for(options: Options, network: Network) -> Sampling:
     creativity = MOODS[options.mood].creativity if options.mood else 0.5
     creativity = creativity if options.creativity is None else options.creativity
     temperature = temperature_for(creativity, network.temperatures)

@@ -1,5 +1,6 @@
 """What a part remembers of its own playing: figures worth coming back to, and ruts to get out of."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Collection, Sequence
 
@@ -9,10 +10,11 @@ from descant.arrays import Floats
 from descant.writing.plan import Voice
 
 Played = tuple[int, int]  # a position in the bar, and a pitch
-_RECENT_BARS = 16
+_RECENT_BARS, _MOST_FIGURES = 16, 400
 _RECALL, _REPLAYED, _STUTTER = 1.5, -12.0, -2.5
 _UNISONS = 4
-_REPLAY, _RELIEF = 14, 2  # notes that may go as they did before, and how many more each new one earns
+_RIFF = 24  # a part that has itself replayed this many notes may go on doing so
+_REPLAY, _DEPARTURE = 12, 7  # notes that may go as they did before, and new ones that must then follow
 _FEW_CLASSES = 4  # a bar with no more pitch classes than this stands on one chord
 
 
@@ -27,17 +29,24 @@ class Memory:
         self._bars: deque[tuple[Played, ...]] = deque()
         self._seen: Counter[tuple[Played, ...]] = Counter()
         self._classes, self._standing = frozenset[int](), 0
-        self._replayed, self._most_replayed = 0, _REPLAY
+        self._replayed = self._departing = 0
+        self._most_replayed = math.inf
+        longest = 0
         self._unisons, self._most_unisons = 0, _UNISONS
         for note in voice.line:
             self.hear(note)
-            self._most_replayed = max(self._most_replayed, self._replayed * 3 // 2)  # a riff may go on being one
-            self._most_unisons = max(self._most_unisons, self._unisons)
+            longest, self._most_unisons = max(longest, self._replayed), max(self._most_unisons, self._unisons)
+        self._most_replayed = max(_REPLAY, longest * 3 // 2) if longest < _RIFF else math.inf
 
     def hear(self, note: Played) -> None:
         if self._voice.sings:
+            if len(self._sequels) > _MOST_FIGURES:
+                del self._sequels[next(iter(self._sequels))]
             sequels = self._sequels.setdefault((self.latest, note[0]), set())
-            self._replayed = self._replayed + 1 if note[1] in sequels else max(self._replayed - _RELIEF, 0)
+            self._replayed = self._replayed + 1 if note[1] in sequels else max(self._replayed - 2, 0)
+            self._departing -= self._departing > 0
+            if self._replayed >= self._most_replayed:
+                self._replayed, self._departing = 0, _DEPARTURE
             sequels.add(note[1])
             self._unisons = self._unisons + 1 if note[1] == self.latest[1] else 0
             self.latest = note
@@ -53,8 +62,7 @@ class Memory:
 
         A figure is welcome back, but a musician who asks for more does not want the same bars again.
         """
-        bias = _RECALL if self._replayed < self._most_replayed else _REPLAYED
-        return self._sequels.get((self.latest, position), ()), bias
+        return self._sequels.get((self.latest, position), ()), _REPLAYED if self._departing else _RECALL
 
     def close_bar(self, notes: Sequence[Played]) -> None:
         self._bars.append(played := tuple(notes))

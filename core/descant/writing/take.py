@@ -1,7 +1,7 @@
 """One take: walks a plan note by note, asking for the logits it needs and applying every mask to them."""
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,22 +13,17 @@ from descant.model.fields import BEAT, DRUM_DURATION, DURATIONS, NEXT_BAR, ON_GR
 from descant.model.head import DURATION, OFFSET, PITCH, POSITION, TRACK, VELOCITY, Head
 from descant.model.stream import NO_REPORT, Bar, Report, Stream
 from descant.writing.memory import Restless
-from descant.writing.plan import AVOID, FORBID, Draft, Plan, Written
+from descant.writing.pitches import lean_from_draft, lean_on_harmony, lean_on_memory
+from descant.writing.plan import FORBID, Plan, Written
 from descant.writing.sampler import Sampler
 from descant.writing.turns import NEVER, Turns, span
 
 STATE, NOTHING = 6, 7  # what a take may ask for besides a field's logits: that its steps be run, or nothing more
 HORIZON = 64  # bars; the model never learned to look further back
-_CLASSES = np.arange(128) % 12
 _CLOSED_OR_OPEN = np.array([FORBID, 0], np.float32)
 _BINS = np.arange(32, dtype=np.float32)
 _NEAR_VELOCITY = -0.5 * ((_BINS - _BINS[:, None]) / 3) ** 2  # so that a redrawn velocity keeps the dynamics
 _NEAR_DURATION = -np.square(np.log2(DURATIONS / DURATIONS[:, None]), dtype=np.float32)
-_LEAVING_A_CHORD_TONE, _STALE, _WORN = -4.0, -12.0, -8.0
-# By semitones from a melody's last note, from -127 up. Left alone, the model leaps less than real melodies do.
-_LEAPS = (0.07 * np.abs(np.arange(-127, 128)).clip(0, 9)).astype(np.float32)
-# Likewise by semitones from the note that it is to lead into, more and more over its last ticks.
-_PULL, _LEAD_IN = (-0.5 * (np.abs(np.arange(-127, 128)) - 2).clip(0, 12)).astype(np.float32), 5 * BEAT
 _ALL_FIELDS = frozenset((PITCH, DURATION, VELOCITY, OFFSET))
 
 # Yields a field and is sent its logits, or yields STATE and is sent the head and the row that hold its state.
@@ -49,15 +44,12 @@ class Take:
         self.steps_run = 0
 
     def write(self) -> Asking:
-        plan, stream = self._plan, self.stream
+        plan = self._plan
         for index in range(plan.first, plan.last):
             bar = plan.bars[index]
             if plan.echoes:
                 self._echo(index + plan.lookahead)
-            due = [s for s, turns in enumerate(self._turns) if turns.open_bar(index, stream.has_entered(bar, s))]
-            self.openings.append(self.steps_run + len(stream.steps))
-            stream.open_bar(index, due, frozenset(slot for slot in due if self._turns[slot].cued))
-            self._untold, self._position, self._slot = NO_REPORT, -1, 0
+            self._open_bar(index, range(len(self._turns)))
             notes: list[Written] = []
             while True:
                 yield from self._choose_turn()
@@ -68,6 +60,13 @@ class Take:
                 turns.close_bar()
             self.bars.append(notes)
         yield NOTHING
+
+    def _open_bar(self, index: int, slots: Iterable[int]) -> None:
+        stream, bar = self.stream, self._plan.bars[index]
+        due = [slot for slot in slots if self._turns[slot].open_bar(index, stream.has_entered(bar, slot))]
+        self.openings.append(self.steps_run + len(stream.steps))
+        stream.open_bar(index, due, frozenset(slot for slot in due if self._turns[slot].cued))
+        self._untold, self._position, self._slot = NO_REPORT, -1, 0
 
     def _choose_turn(self) -> Asking:
         """Move on to the position and slot of the next note, or to NEXT_BAR."""
@@ -81,17 +80,15 @@ class Take:
                 deadline, debtor = turns.deadline, slot
 
         position, slots = min(deadline, NEXT_BAR), 0
-        logits: Floats | None = None
         if allowed & (1 << position) - 1:
             if self._untold:
                 yield from self._get_state()
             logits = yield POSITION
-            assert logits is not None
             # Positions past a deadline stay in the draw: their share belongs to the part that is due, not to others.
             offered = allowed | -1 << position
-            position = self._draw(logits + _mask(offered & span(0, NEXT_BAR), NEXT_BAR + 1))
+            position = self._draw(logits + mask(offered & span(0, NEXT_BAR), NEXT_BAR + 1))
             if position > deadline:
-                position = self._draw(logits + _mask(reach[debtor] & span(0, deadline), NEXT_BAR + 1))
+                position = self._draw(logits + mask(reach[debtor] & span(0, deadline), NEXT_BAR + 1))
                 slots = 1 << debtor
 
         if position != NEXT_BAR:
@@ -101,7 +98,7 @@ class Take:
                 if self._untold:
                     yield from self._get_state()
                 self._head.tell(self._row, POSITION, position)
-                self._slot = self._draw((yield TRACK) + _mask(slots, SLOTS))
+                self._slot = self._draw((yield TRACK) + mask(slots, SLOTS))
             else:
                 self._slot = slots.bit_length() - 1
         if position != here or self._slot != current:
@@ -118,7 +115,13 @@ class Take:
         if redrawn:
             self._head, self._row = head, row = yield STATE
             if PITCH in redrawn:
-                pitch = self._draw(self._shape_pitch((yield PITCH), turns, tick, draft, ceiling))
+                logits = yield PITCH
+                self._shape_pitch(logits, turns, tick)
+                if draft:
+                    lean_from_draft(logits, draft, ceiling, voice.drums or self._pitch >= 0)
+                else:
+                    lean_on_memory(logits, self._plan, turns, self._position, tick)
+                pitch = self._draw(logits)
             head.tell(row, PITCH, pitch + (129 if voice.drums else 1))
 
             if voice.drums or DURATION not in redrawn:
@@ -151,39 +154,10 @@ class Take:
     def _redraw(self, logits: Floats, restless: Restless) -> int:
         return restless.note(self._draw(logits + restless.bias))
 
-    def _shape_pitch(self, logits: Floats, turns: Turns, tick: int, draft: Draft | None, ceiling: int) -> Floats:
-        voice = turns.voice
-        logits += voice.pitches
-        if voice.harmony is not None:
-            logits += voice.harmony[tick - self._plan.start].take(_CLASSES)
+    def _shape_pitch(self, logits: Floats, turns: Turns, tick: int) -> None:
+        lean_on_harmony(logits, turns.voice, tick - self._plan.start, tick)
         if self._pitch >= 0:
             logits[: self._pitch + 1] = FORBID
-        for end, pitch in voice.held:
-            if tick < end:
-                logits[pitch] += AVOID
-        if draft:
-            logits[ceiling + 1 :] = FORBID
-            in_chord = self._pitch >= 0 or ceiling < 127
-            logits[draft.note.pitch] += _LEAVING_A_CHORD_TONE if in_chord or voice.drums else _STALE
-            return logits
-
-        memory = turns.memory
-        if (last := memory.latest[1]) >= 0:
-            logits += _LEAPS[127 - last : 255 - last]
-            goal = memory.first if self._plan.echoes else voice.goal
-            if goal is not None and (left := self._plan.end - tick) < _LEAD_IN:
-                logits += _PULL[127 - goal : 255 - goal] * (1 - left / _LEAD_IN)
-            if stutter := memory.stutter:
-                logits[last] += stutter
-            sequels, bias = memory.sequels(self._position)
-            for pitch in sequels:
-                logits[pitch] += bias
-        for position, pitch in memory.stale:
-            if position == self._position:
-                logits[pitch] += 2 * _STALE
-        if memory.worn and turns.opens_bar:
-            logits[np.isin(_CLASSES, list(memory.worn))] += _WORN
-        return logits
 
     def _get_state(self) -> Asking:
         """For a step at which no field of a note was drawn."""
@@ -206,6 +180,7 @@ class Take:
 
 
 @lru_cache(maxsize=4096)
-def _mask(bits: int, size: int) -> Floats:
+def mask(bits: int, size: int) -> Floats:
+    """To add to logits: it allows the values whose bits are set."""
     allowed = np.unpackbits(np.frombuffer(bits.to_bytes(13, "little"), np.uint8), count=size, bitorder="little")
     return _CLOSED_OR_OPEN.take(allowed)

@@ -5,6 +5,7 @@ Sets of positions are the bits of an integer, which keeps this out of NumPy and 
 
 import math
 from collections import deque
+from copy import copy
 from functools import cache
 
 from descant.model.fields import BEAT, DRAWN_FIELDS, GridNote
@@ -36,7 +37,7 @@ class Turns:
     def open_bar(self, index: int, entered: bool) -> bool:
         """Returns whether the part must sound in this bar."""
         plan, voice, bar = self._plan, self.voice, self._plan.bars[index]
-        self._start, self._stacked, self._played = bar.start, 0, []
+        self._start, self._stacked = bar.start, 0
         if (strikes := plan.strikes.get((index, self._slot))) is not None:
             self._strikes = deque(strikes)
             self._await_strike(0)
@@ -104,6 +105,29 @@ class Turns:
         self._rested = 0 if self._played else self._rested + 1
         self._reluctant = not self._played or 0 < self._played[0][0] == self._last_chance
         self.memory.close_bar(self._played)
+        self._played = []
+
+    def miss(self, position: int) -> None:
+        """The positions before this one have gone by. A note that was due by then is due at the next that is left."""
+        self.open &= -1 << min(max(position, 0), 128)
+        if self.deadline < position:
+            self.deadline = (self.open & -self.open).bit_length() - 1 if self.open else NEVER
+
+    def take_over(self, old: "Turns") -> None:
+        """Finish a bar that was begun under other rules."""
+        self._start, self._played, self._stacked = old._start, old._played, self.voice.stack
+        self._owed, self._reluctant, self.memory = old._owed, old._reluctant, old.memory
+        if old.open:
+            self._grid = multiples(self.voice.grid) & span(0, old._grid.bit_length() - 1)
+            self._await_onset(
+                max((old.open & -old.open).bit_length() - 1, self._played[-1][0] + 1 if self._played else 0)
+            )
+
+    def copy(self) -> "Turns":
+        """To go back to, within the bar."""
+        twin = copy(self)
+        twin._played, twin.memory = list(self._played), copy(self.memory)
+        return twin
 
     def _await_strike(self, earliest: int) -> None:
         self.open, self.deadline = 0, NEVER

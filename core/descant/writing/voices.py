@@ -18,6 +18,7 @@ from descant.model.fields import (
 )
 from descant.moods import MOODS
 from descant.music.keys import pitch_name
+from descant.music.parts import find_part
 from descant.values import DENSITY_FACTORS, LENGTHS
 from descant.writing.habits import Habits, assumed, measured
 from descant.writing.job import Job
@@ -36,7 +37,7 @@ def voice_for(job: Job, part: Part, led: bool) -> Voice:
     """`led` says that the harmony is given, by a chart or by other parts."""
     options, role, drums = job.options, part.role, part.role == "drums"
     new = job.added.get(part.tracks[0])
-    habits = assumed(job, new) if new else measured(job, part)
+    habits = measured(job, part) if len(part.rows) else assumed(job, new or find_part(role))
     mood = MOODS[options.mood] if options.mood and not job.drafter else None
     lead = role in ("melody", "chords")
 
