@@ -18,6 +18,7 @@ from descant.options import parse_options
 from descant.protocol.clips import read_clip
 from descant.protocol.handler import Event
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT
+from descant_cli.commands import engine_named
 from descant_cli.install import own_command
 from descant_cli.progress import ProgressBar
 from descant_cli.request import compose_for_daw
@@ -37,7 +38,7 @@ def write(arguments: Namespace, given: dict[str, Any]) -> None:
         with _bridge(port, name) as bridge:
             got = _ask(bridge, {"type": "daw.get", "daw": name, "ahead": options.bars * (task == "continue")})
             with ProgressBar() as bar:
-                put = compose_for_daw(task, read_clip(got), given, bar.show)
+                put = compose_for_daw(task, read_clip(got), given, bar.show, engine_named(arguments.engine))
             done = _ask(bridge, {"type": "daw.put", "daw": got["daw"], "selection": got.get("selection"), **put})
     except (OSError, WebSocketException) as error:
         raise DescantError(f"cannot talk to the bridge on port {port}: {error}") from None

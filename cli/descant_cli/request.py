@@ -10,6 +10,7 @@ from typing import Any
 from descant import Clip, DescantError, values
 from descant.errors import blaming
 from descant.files import write_whole
+from descant.model.engine import Engine, EngineMaker
 from descant.options import WRITING, declared_for, parse_options
 from descant.protocol.clips import check_object, read_clip, read_field
 from descant.protocol.handler import Event, error_event, parse_message
@@ -44,7 +45,9 @@ def write_message(path: Path, message: Mapping[str, Any]) -> None:
     write_whole({path: json.dumps(message, ensure_ascii=False).encode(errors="replace")})
 
 
-def compose_for_daw(task: str, clip: Clip, given: Mapping[str, Any], progress: Progress | None = None) -> Event:
+def compose_for_daw(
+    task: str, clip: Clip, given: Mapping[str, Any], progress: Progress | None = None, make_engine: EngineMaker = Engine
+) -> Event:
     """The fields of a daw.put. `clip` is what daw.get gave: its first track is written, and the others are context."""
     bpm, meter = float(clip.bpm_at(0)), clip.meters[0]
     usual: dict[str, object] = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
@@ -56,7 +59,7 @@ def compose_for_daw(task: str, clip: Clip, given: Mapping[str, Any], progress: P
     chosen |= {name: value for name, value in given.items() if value is not None}
     only_new = chosen.pop("only_new", False) or task == "continue"
     options = parse_options(task, chosen)
-    takes = compose(task, None if task == "generate" else clip, options, progress)
+    takes = compose(task, None if task == "generate" else clip, options, progress, make_engine)
 
     start, end = takes[0].written or (0, 0)
     if task in ("fill", "vary", "humanize") and not only_new:
