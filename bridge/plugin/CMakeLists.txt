@@ -23,7 +23,7 @@ file(GLOB engine_sources CONFIGURE_DEPENDS src/link/*.cpp src/session/*.cpp src/
 add_library(engine STATIC ${engine_sources} src/parameters.cpp src/system/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
 target_include_directories(engine PUBLIC src)
 target_link_libraries(engine PUBLIC Boost::headers Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(engine PRIVATE -Wall -Wextra)
+target_compile_options(engine PRIVATE -Wall -Wextra -ffp-contract=off)  # the player needs equal sums to be equal
 
 if(WIN32)
   set(drag src/system/drag_windows.cpp)

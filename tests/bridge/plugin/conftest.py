@@ -14,6 +14,10 @@ from support import ROOT, missing, need
 SOURCE = ROOT / "bridge/plugin"
 
 
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.timeout(900))  # any of them may be the one that builds
+
+
 @pytest.fixture(scope="session")
 def build():
     """Unoptimised, which builds faster, and kept between runs. Parallel workers take turns."""

@@ -51,6 +51,8 @@ class Host:
     def __exit__(self, failure, *_):
         """Every test also checks that the audio thread kept its rules, and that the plugin closes cleanly."""
         with self._process:
+            if failure:
+                self._process.kill()
             offences = failure or self.offences()
         assert failure or (offences, self._process.returncode) == ({"allocations": 0, "waits": 0}, 0)
 

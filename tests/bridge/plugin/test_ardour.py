@@ -44,8 +44,9 @@ recording_of(clip, "Reopened", 21)
 report("status", plugin_on(clip).get("Status"))
 """
 
+# Each change falls inside a block, so near its end that no note lies in the rest of it.
 TEMPO_CHANGES = """
-set_meter(table.unpack(given.meter)); set_tempo(233); set_tempo(171, 6); set_tempo(301, 12)
+set_meter(table.unpack(given.meter)); set_tempo(232); set_tempo(174, 6); set_tempo(301, 12)
 local writer = new_track("Writer")
 local descant = add_plugin(writer)
 descant.set("Task", 1); descant.set("Bars", 4); descant.set("Part", 6)
@@ -107,5 +108,5 @@ def test_every_note_is_at_its_beat_through_tempo_changes(ardour_with_plugin, tmp
     with ardour_with_plugin(TEMPO_CHANGES, bridge_port, meter=meter) as ardour:
         recorded = ardour.reported("Tape")
     (take,) = saved_project(tmp_path, "Writer")["takes"]
-    assert (take["start"], take["end"], take["meter"], take["bpm"]) == (3, 15, meter, 233)
+    assert (take["start"], take["end"], take["meter"], take["bpm"]) == (3, 15, meter, 232)
     assert_same(recorded, take["notes"])

@@ -15,7 +15,7 @@ void Player::begin(const Span& span, const Phrase& phrase, bool looped) {
     span_ = span;
     phrase_ = &phrase;
     looped_ = looped && phrase.end > phrase.start;
-    cursor_ = span.from;
+    struck_ = -kNever;
     frame_ = 0;
     if (!span.rolling || span.jumped) release();
 }
@@ -39,7 +39,7 @@ void Player::playUntil(uint32_t frame) {
             frame_ = std::max(frame_, span_.frameOf(due.beat));
             for (auto note = due.first; note != phrase_->notes.end() && note->onset + due.shift == due.beat; ++note)
                 strike(*note, due.beat);
-            cursor_ = std::nextafter(due.beat, kNever);
+            struck_ = due.beat;
         } else {
             break;
         }
@@ -62,14 +62,16 @@ bool Player::admit(const NoteEvent& event, bool wanted) {
 Player::Due Player::nextDue() const {
     const auto& notes = phrase_->notes;
     const double length = phrase_->end - phrase_->start;
-    const double repeat = looped_ ? std::max(std::floor((cursor_ - phrase_->start) / length), 0.0) : 0;
+    const double now = std::max(span_.from, struck_);
+    const double repeat = looped_ ? std::max(std::floor((now - phrase_->start) / length), 0.0) : 0;
     Due best{kNever, 0, notes.end()};
     // A note played early belongs to the next repeat, and one played late to the last.
     for (const double near : {repeat - 1, repeat, repeat + 1}) {
         if (near < 0 || (near > 0 && !looped_)) continue;
         const double shift = near * length;
-        const auto first = std::partition_point(notes.begin(), notes.end(),
-                                                [&](const Note& note) { return note.onset + shift < cursor_; });
+        const auto first = std::partition_point(notes.begin(), notes.end(), [&](const Note& note) {
+            return note.onset + shift < span_.from || note.onset + shift <= struck_;
+        });
         if (first != notes.end() && first->onset + shift < best.beat) best = {first->onset + shift, shift, first};
     }
     return best;

@@ -58,7 +58,7 @@ private:
     Span span_;
     const Phrase* phrase_ = nullptr;
     bool looped_ = false;
-    double cursor_ = 0;   // earlier onsets have been played
+    double struck_ = 0;   // the last onset played in this block
     uint32_t frame_ = 0;  // hosts need events in order
     Voices voices_;
     std::bitset<16 * 128> held_;  // the track's own notes

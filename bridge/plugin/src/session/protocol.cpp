@@ -101,8 +101,7 @@ std::optional<std::vector<std::string>> stylesIn(const std::string& message) {
 
 Job::Job(int id, int seed, const Parameters& parameters, const Project& project, const Song& song) : id_(id) {
     const Task task = parameters.task();
-    if (task != Task::generate && project.capture.empty())
-        throw std::runtime_error("Nothing is captured yet. Play the track once, or choose Generate.");
+    if (task != Task::generate && project.capture.empty()) throw std::runtime_error(kNothingCaptured);
     take_.task = lowered(parameters.choice(Param::task));
     take_.bpm = std::clamp(std::round(song.bpm * 1000) / 1000, kSlowest, kFastest);
     take_.meter = song.meter;

@@ -9,6 +9,8 @@
 
 namespace descant {
 
+constexpr const char* kNothingCaptured = "Nothing is captured yet. Play the track once, or choose Generate.";
+
 struct Song {
     double bpm;
     Meter meter;

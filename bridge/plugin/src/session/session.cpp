@@ -150,6 +150,7 @@ void Session::drainReports() {
             step();
         else
             capture_.hear(report);
+        if (report.kind == Report::note && problem_ == kNothingCaptured) problem_.clear();
     });
 }
 

@@ -189,6 +189,9 @@ extern "C" [[gnu::visibility("default")]] int XFlush(Display* display) { return 
 
 int main(int, char** arguments) {
     load(arguments[1]);
+#ifdef __SSE__
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);  // as DAWs do: the tiniest numbers count as zero
+#endif
     for (std::string line;; std::cout << std::endl) {
         for (pollfd input{0, POLLIN, 0}; poll(&input, 1, 16) == 0;) idle();
         if (!std::getline(std::cin, line)) break;

@@ -122,7 +122,10 @@ TEST_CASE_FIXTURE(Connected, "the styles that a bridge lists are offered, and th
 TEST_CASE_FIXTURE(Connected, "a task that needs notes says so") {
     exchange->parameters.set(Param::task, static_cast<float>(Task::vary));
     session.go();
-    CHECK(session.view().problem.find("Nothing is captured") == 0);
+    CHECK(session.view().problem == kNothingCaptured);
+    exchange->reports.push({Report::note, 0, 0, 60, 90});
+    session.tick();
+    CHECK(session.view().problem.empty());
 }
 
 TEST_CASE_FIXTURE(Connected, "state that cannot be read is named, and saved again as it was") {
