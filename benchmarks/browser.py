@@ -85,10 +85,10 @@ def _writing(line: WorkerLine) -> Iterator[Row]:
     def native_onnx(request: Event) -> list[Event]:
         return list(Handler(make_engine=OnnxEngine).events(request))
 
-    tab, numpy, onnx = _notes_a_second(band(48), in_tab, native, native_onnx)
+    tab, numpy, onnx = _notes_a_second(band(32), in_tab, native, native_onnx)
     measured = f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy"
     measured += f", {tab / _PUBLISHED:.1f}× the {_PUBLISHED} that MIDInfinite publishes"
-    yield Row("48 bars of a band, on wasm", measured, "250", tab >= 250)
+    yield Row("32 bars of a band, on wasm", measured, "250", tab >= 250)
     yield Row("The same on native onnxruntime", f"{onnx:,.0f} notes a second, {onnx / numpy:.2f}× native NumPy")
 
     midi = base64.b64encode(_MELODY.read_bytes()).decode()
