@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from descant.moods import MOODS, Mood
-from descant.options import WRITING, declared_for
+from descant.options import LIVE, WRITING, declared_for
 from descant_cli.main import COMMANDS
 
 PAGE = Path(__file__).with_name("reference.md")
-TASKS = (*WRITING, "inspect", "score")
+TASKS = (*WRITING, *LIVE, "inspect", "score")
 TEXT = """\
 # Reference
 
@@ -58,6 +58,7 @@ for number, take in enumerate(descant.accompany(longer, add="bass,drums", takes=
 | `extend`, `accompany`, `fill`, `vary`, `humanize` | Take a clip and options. `extend` is `continue`. They return a new `Clip`, or a list of them if `takes` is given. `progress=` is called with the share done. |
 | `generate` | The same, with no clip. |
 | `inspect(clip)`, `score(clips)` | What the commands print with `--json`. |
+| `Player`, `Predictor` | [Live play and queries](live.md). |
 | `split(clip)` | A clip for each track. |
 | `Clip` | Immutable. Has `tracks`, `remarks`, `save(path)` and `to_bytes()`. `Clip.of(tracks, bpm, meter)` makes one. |
 | `Track(notes, name, program, channel, role)` | Programs and channels count from 0. `new` holds the notes that the latest task wrote. |

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.quality.material import Material
 
-SECTIONS = ("melody", "parts", "edits", "controls", "endurance", "copying")
+SECTIONS = ("melody", "parts", "edits", "controls", "live", "endurance", "copying")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))

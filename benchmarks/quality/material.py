@@ -35,11 +35,11 @@ class Material:
     def melodies(self) -> list[Trial]:
         return melody_trials(self.songs, 2)
 
-    def passages(self, pick: Callable[[Clip], Sequence[Track | None]]) -> Iterator[tuple[Clip, Doubles]]:
-        """From each song, eight bars in which the picked tracks all play."""
+    def passages(self, pick: Callable[[Clip], Sequence[Track | None]], bars: int = 8) -> Iterator[tuple[Clip, Doubles]]:
+        """From each song, some bars in which the picked tracks all play."""
         for song in self.songs:
             if all(tracks := pick(song)):
-                yield from islice(stretches(song, tracks, 8), 1)
+                yield from islice(stretches(song, tracks, bars), 1)
 
 
 @dataclass

@@ -22,7 +22,7 @@ def figures(material: Material) -> Iterator[Figure]:
     yield from _added(
         material,
         "bass",
-        lambda song: (chord_track(song), _longest(song, "bass")),
+        lambda song: (chord_track(song), longest_track(song, "bass")),
         ("harmonic fit", "density", "mean leap", "pitch classes used"),
         lambda bass, chords: (
             statistics.harmonic_fit(bass, chords),
@@ -46,10 +46,10 @@ def figures(material: Material) -> Iterator[Figure]:
 
 
 def chord_track(song: Clip) -> Track | None:
-    return _longest(song, "chords")
+    return longest_track(song, "chords")
 
 
-def _longest(song: Clip, role: str) -> Track | None:
+def longest_track(song: Clip, role: str) -> Track | None:
     """The track of a role that sounds for longest."""
     return max((t for t in song.tracks if t.role == role), key=lambda track: track.table[:, 1].sum(), default=None)
 

@@ -21,6 +21,7 @@ class Context:
     def __init__(self, network: Network, bars: Sequence[BarFields], parts: Sequence[PartFields]) -> None:
         """`bars` repeat without end. `parts` is by slot, and may change."""
         self._network, self._engine = network, Engine(network)
+        self._engine.warm_up()
         self._bars, self._parts = bars, parts
         self._starts: list[int] = np.cumsum([0, *(bar.ticks for bar in bars)]).tolist()
         self._stream, self._openings = Stream(()), deque[int](maxlen=HORIZON)

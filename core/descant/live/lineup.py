@@ -86,10 +86,7 @@ def line_up(options: Options, rng: np.random.Generator, drawn_key: Key | None = 
     parts = [PartFields() if index == 0 else plan.voices[slot].fields for slot, index in enumerate(order)]
     bars = [replace(bar, parts=[*parts, *bar.parts[len(order) :]]) for bar in plan.bars[: plan.last]]
     led = options.mode != "solo"
-    voices = [
-        replace(voice, leads=False, settles=False, patience=math.inf if led else voice.patience)
-        for voice in plan.voices
-    ]
+    voices = [replace(voice, leads=False, patience=math.inf if led else voice.patience) for voice in plan.voices]
     if options.mode == "trade":
         voices[0].rest = 0
     plan = replace(plan, bars=bars, voices=voices, closing=_ENDLESS)

@@ -33,6 +33,7 @@ class LiveTake(Take):
     def __init__(self, network: Network, lineup: Lineup, sampler: Sampler, lean: Lean) -> None:
         super().__init__(copy(lineup.plan), Stream(()), sampler)
         self._engine, self._head, self._lean = Engine(network), Head(network, 1), lean
+        self._engine.warm_up()
         self._lineup, self._shown = lineup, -1
         self._rival: int | None = None  # the musician's slot, while they may take the next turn
         self._bias: Floats | None = None

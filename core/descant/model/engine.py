@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from descant.arrays import Floats, Ints
 from descant.model.cache import Cache
 from descant.model.fields import STEP_FIELDS
+from descant.model.matrix import FEW_ROWS
 from descant.model.network import Network
 from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE, KV_HEADS, aligned
@@ -63,6 +64,12 @@ class Engine:
             here = slice(*np.searchsorted(rows, [at, at + BLOCK]))
             states[here] = self._run_block(steps[at : at + BLOCK], lanes[at : at + BLOCK], (rows[here] - at).tolist())
         return states
+
+    def warm_up(self) -> None:
+        """Pay now for the buffers and weight layouts that the first notes would otherwise wait for."""
+        with self.cache.alternatives():
+            for rows in range(1, FEW_ROWS + 1):
+                self.run([(0,) * (_FIELDS + 2)] * rows, [0] * rows, [rows - 1])
 
     def _run_block(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Floats:
         if self.cache.end + len(steps) > self.cache.capacity:

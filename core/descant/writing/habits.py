@@ -12,6 +12,7 @@ from descant.writing.job import Job
 from descant.writing.view import OFFSET, PITCH, TICK, VELOCITY, Part
 
 _NEAR_BARS = 8
+_AUDIBLE = 10  # the velocity bin below which only a part that has been there may go
 _CENTRES = {"bass": 37, "melody": 72}
 _BEYOND = 7  # semitones that a part may go past its own highest and lowest note
 
@@ -26,6 +27,7 @@ class Habits(NamedTuple):
     high: int
     rest: float  # the most silent bars in a row
     standing: int  # the most bars in a row on the same pitch classes
+    softest: int  # a velocity bin
     dynamic: bool
     loose: float  # the share of notes that lie off their tick
 
@@ -38,7 +40,9 @@ def assumed(job: Job, part: NewPart) -> Habits:
     centre = min(max(centre, low + 8), high - 10)
     thickness = {"chords": min(part.voices, 3), "drums": 1.6}.get(part.role, 1)
     rest = part.role == "melody"
-    return Habits(part.density, part.density * 1.3, thickness, part.voices, centre, low, high, rest, 0, True, 0)
+    return Habits(
+        part.density, part.density * 1.3, thickness, part.voices, centre, low, high, rest, 0, _AUDIBLE, True, 0
+    )
 
 
 def measured(job: Job, part: Part) -> Habits:
@@ -70,6 +74,7 @@ def measured(job: Job, part: Part) -> Habits:
         high=max(high, min(high + _BEYOND, ceiling)),
         rest=max(longest_rest, part.role == "melody" and len(job.clip.tracks) > 1) if steady else math.inf,
         standing=int(np.diff(changes, prepend=-1, append=len(bars) - 1).max()),
+        softest=min(int(rows[:, VELOCITY].min()), _AUDIBLE),
         dynamic=bool(rows[:, VELOCITY].std() > 1),
         loose=float(np.mean(rows[:, OFFSET] != ON_GRID)),
     )

@@ -36,10 +36,12 @@ class Voice:
     at_once: int = 128  # the most notes sounding together; older ones are cut short
     grid: int = 1  # onsets fall on multiples of this position
     durations: Floats | None = None
+    softest: int = 0  # the lowest velocity bin
     loose: bool = True  # whether notes may lie off their tick
     rest: float = math.inf  # the most silent bars in a row
     enters: bool = False  # whether it must sound in the first bar
     leads: bool = False  # whether it must sound in the last bar, so that the music lasts as long as was asked
+    backs: bool = False  # whether it must sound by the middle of a bar, and come in on the downbeat
     settles: bool = False  # whether its first bars set the pace for the rest
     repeats: int = 7  # how often one bar may recur among the recent ones
     patience: float = math.inf  # the most bars that it may stand on one chord

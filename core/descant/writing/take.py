@@ -137,6 +137,7 @@ class Take:
 
             if VELOCITY in redrawn:
                 logits, bias = (yield VELOCITY), _NEAR_VELOCITY[velocity]
+                logits[: voice.softest] = FORBID
                 velocity = self._redraw(logits + bias, turns.velocities) if draft else self._draw(logits)
             head.tell(row, VELOCITY, velocity + 1)
 

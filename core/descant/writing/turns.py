@@ -28,7 +28,7 @@ class Turns:
         self.velocities, self.offsets = Restless(DRAWN_FIELDS["velocity"], 1.2), Restless(DRAWN_FIELDS["offset"], 0.7)
         self._pace = pace = self.voice.pace
         self._free_at, self._due_at = plan.opening - pace.slack, plan.opening + pace.slack + pace.longest / 2
-        self._start = self._grid = self._stacked = self._rested = self._last_chance = self._onsets = 0
+        self._start = self._grid = self._stacked = self._rested = self._last_chance = self._onsets = self._bars = 0
         self._owed = self._reluctant = self.voice.enters
         self._played: list[Played] = []
         self._strikes: deque[Strike] | None = None
@@ -45,8 +45,9 @@ class Turns:
             return self.cued
 
         self._strikes = None
-        if voice.settles and index == plan.first + _SETTLING_BARS and self._onsets:
-            gap, slack = (bar.start - plan.start) / self._onsets, 2 * bar.fields.ticks
+        self._bars += 1
+        if voice.settles and self._bars == _SETTLING_BARS + 1 and self._onsets:
+            gap, slack = _SETTLING_BARS * bar.fields.ticks / self._onsets, 2 * bar.fields.ticks
             self._pace = Pace(max(self._pace.shortest, gap / _WANDER), gap * _WANDER, slack)
             self._due_at = bar.start + slack
         last = min(plan.closing - bar.start, bar.fields.ticks - 1)
@@ -55,7 +56,8 @@ class Turns:
         if plan.ends and last == 0:
             self.open, self.deadline = 1, 0
         elif self._grid and (self._owed or self._rested >= voice.rest or (voice.leads and index == plan.last - 1)):
-            latest = (self._grid & span(0, last + 1 - BEAT // 2) or self._grid).bit_length() - 1
+            by = (0 if self._reluctant else (last + 1) // 2) if voice.backs else last + 1 - BEAT // 2
+            latest = (self._grid & span(0, by) or self._grid & -self._grid).bit_length() - 1
             if self.open & span(0, latest) or self._owed:
                 self.deadline = min(self.deadline, latest)
                 self.open |= 1 << self.deadline

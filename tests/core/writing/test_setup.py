@@ -76,3 +76,7 @@ def test_a_flat_velocity_stays_flat():
     clip = example("melody")
     flat = with_track(clip, notes=[note._replace(velocity=100) for note in clip.tracks[0].notes])
     assert {note.velocity for note in new_notes(descant.extend(flat, seed=1))} == {100}
+
+
+def test_a_new_part_is_audible_however_wild_the_draw():
+    assert min(note.velocity for note in new_notes(descant.generate(bars=2, temperature=5, min_p=0, seed=1))) >= 40
