@@ -17,6 +17,7 @@ using Look = Panel::Look;
 
 constexpr float kWidth = DISTRHO_UI_DEFAULT_WIDTH, kHeight = DISTRHO_UI_DEFAULT_HEIGHT;
 constexpr float kMargin = 14;
+constexpr double kPlayheadSteps = 8;  // in a beat
 
 Row rowAt(float y, float height) { return {{kMargin, y, kWidth - 2 * kMargin, height}}; }
 
@@ -44,7 +45,8 @@ private:
     void uiIdle() override {
         if (drag_) drag_->idle();
         const unsigned revision = session_.revision();
-        const double playhead = plugin_.exchange.playhead;
+        // In steps, because the window paints on the host's own thread.
+        const double playhead = std::floor(plugin_.exchange.playhead * kPlayheadSteps) / kPlayheadSteps;
         if (revision == revision_ && playhead == playhead_) return;
         if (revision != revision_) view_ = session_.view();
         revision_ = revision;
