@@ -158,3 +158,12 @@ def grid(value: object) -> int:
     if spelled not in GRIDS:
         raise DescantError(f"must be one of {', '.join(GRIDS)}, not {value!r}")
     return GRIDS[spelled]
+
+
+def velocity_range(value: object) -> tuple[int, int]:
+    ends = value if isinstance(value, list | tuple) else re.split(_DASH, text(value))
+    try:
+        low, high = sorted(map(whole(1, 127), [*ends] * 2 if len(ends) == 1 else ends))
+    except ValueError:
+        raise DescantError(f"must be a range within 1-127, such as 40-100, not {value!r}") from None
+    return low, high

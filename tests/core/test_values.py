@@ -7,7 +7,7 @@ import pytest
 from descant import DescantError
 from descant.options import declared_for, parse_options
 
-TASKS = ("generate", "vary")
+TASKS = ("generate", "vary", "jam")
 
 
 def parsed(name, value):
@@ -27,6 +27,7 @@ def parsed(name, value):
         ("range", ["5-6", "5 - 6", "5–6", "5..6", "5 to 6", (5, 6)], (5, 6)),
         ("range", ["5", 5], (5, 5)),
         ("tracks", ["1,3", "1, 3,", "1;3", [1, 3]], ("1", "3")),
+        ("velocity", ["40-100", "100 to 40", (40, 100)], (40, 100)),
         ("keep", ["pitches", "Pitch"], "pitches"),
         ("register", ["C2-G3", "c2 to g3", "C2 - G3", "36-55", "G3-C2", (36, 55)], {"": (36, 55)}),
         ("register", ["C-1-G3"], {"": (0, 55)}),

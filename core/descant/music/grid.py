@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from descant import limits
 from descant.arrays import Doubles, Ints
 from descant.errors import DescantError
-from descant.music.clip import DEFAULT_METER, Clip
-from descant.music.events import CONTROL, SUSTAIN, Event, Meter, bar_length, meter_event
+from descant.music.clip import Clip
+from descant.music.events import CONTROL, SUSTAIN, Meter, bar_length
+from descant.music.meters import Changes, bar_lines, stated_meters, tidied, with_whole_last_bar
 from descant.music.roles import keyswitches
 from descant.music.timing import Hints, free_time
 
 EARLY = 0.1  # quarters by which a played note may anticipate its bar
 _OVERHANG = 0.4  # quarters by which a note may ring into a bar that is otherwise empty
 _PUSH = 0.6  # quarters by which a syncopated chord may come ahead of its bar
-_SPARE_BARS = limits.NEW_BARS + 8
 
 
 class Grid:
@@ -43,18 +43,9 @@ class Grid:
         first, last, end = self.quarters([*(notes[[0, -1], 0] if len(notes) else (0, 0)), end])
         end = max(last + EARLY, end - _OVERHANG) if len(notes) else 0
 
-        changes = self._meter_changes(first)
-        self.resumed_meter: tuple[Event, ...] = ()  # what a file needs if it is to go on after a short last bar
-        if (closing := _closing_bar(changes, max(end, clip.length or 0))) is not None:
-            short, meter = changes.pop(closing), changes[max(changes)]
-            unit = max(short[1], meter[1])
-            rest = round((bar_length(meter) - bar_length(short)) * unit / 4), unit
-            self.resumed_meter = (
-                meter_event(closing + bar_length(short), rest),
-                meter_event(closing + bar_length(meter), meter),
-            )
-
-        self.lines, self.meters = _bars(changes, max(end, clip.length or 0))
+        stop = max(end, clip.length or 0)
+        changes, self.resumed_meter = with_whole_last_bar(self._meter_changes(first), stop)
+        self.lines, self.meters = bar_lines(changes, stop)
         if clip.length:
             self.bars = max(int(np.searchsorted(self.lines, clip.length - EARLY)), 1)
         else:
@@ -125,10 +116,9 @@ class Grid:
             return False
         return bool(self.quarters(_pedal_release(self._clip, float(self.beats(start)))) > (start + end) / 2)
 
-    def _meter_changes(self, first_note: float) -> dict[float, Meter]:
-        """By the quarter where each begins."""
+    def _meter_changes(self, first_note: float) -> Changes:
         if self.free or self._hints.meter or self._hints.pickup is not None:
-            stated = _with_pickup(self._clip)
+            stated = stated_meters(self._clip)
             origin = 0.0 if self.free else min(stated)
             meter = self.free.meter if self.free else self._hints.meter or stated[origin]
             if not self.free and self._hints.pickup is not None:
@@ -139,41 +129,13 @@ class Grid:
             origin -= math.ceil((origin - opening - EARLY) / bar_length(meter)) * bar_length(meter)
             later = {} if self.free or self._hints.meter else dict(list(stated.items())[1:])
             return {origin: meter} | later
-        return _with_pickup(self._clip)
+        return stated_meters(self._clip)
 
     def _beat_near(self, guess: float) -> float:
         """The first note may be early or late, so the notes on later beats say where the beat lies."""
         errors = (self._notes[:, 0] - guess + 0.5) % 1 - 0.5
         close = errors[np.abs(errors) < 0.16]
-        return _tidied(guess + (float(np.median(close)) if len(close) else 0))
-
-
-def _with_pickup(clip: Clip) -> dict[float, Meter]:
-    """The file's meter changes, with a short first bar stretched backward to a whole one."""
-    changes = {0.0: DEFAULT_METER} | {_tidied(beat): meter for beat, meter in clip.meters.items()}
-    (_, first), *later = changes.items()
-    if not later or later[0][0] > bar_length(first) or later[0][0] >= bar_length(later[0][1]):
-        return changes
-    (downbeat, meter), *rest = later
-    alternates = rest and rest[0] == (downbeat + bar_length(meter), first)
-    if downbeat == bar_length(first) >= 3 and (first == DEFAULT_METER or alternates):
-        return changes  # a whole bar, before a longer one
-    return {downbeat - bar_length(meter): meter} | dict(rest)
-
-
-def _tidied(beat: float) -> float:
-    """Onto the nearest sixteenth, if it is only a few ticks off."""
-    sixteenth = round(beat * 4) / 4
-    return sixteenth if abs(beat - sixteenth) < 0.06 else round(beat * 48) / 48
-
-
-def _closing_bar(changes: dict[float, Meter], end: float) -> float | None:
-    """Where the last bar begins, if it is short by just the pickup, as in hymns and dances."""
-    if len(changes) < 2 or (origin := min(changes)) >= 0:
-        return None
-    *_, (_, meter), (start, short) = changes.items()
-    completes = bar_length(short) == -origin and bar_length(meter) == bar_length(changes[origin])
-    return start if completes and start < end <= start + bar_length(short) else None
+        return tidied(guess + (float(np.median(close)) if len(close) else 0))
 
 
 def _pedal_release(clip: Clip, after: float) -> float:
@@ -185,18 +147,3 @@ def _pedal_release(clip: Clip, after: float) -> float:
         if [down for beat, down in pedal if beat <= after][-1:] == [True]:
             release = max(release, next((beat for beat, down in pedal if beat > after and not down), after))
     return release
-
-
-def _bars(changes: dict[float, Meter], end: float) -> tuple[Doubles, Ints]:
-    """Bar lines and each bar's meter, to well past `end`. A change in mid-bar starts a new bar."""
-    lines, meters, spare = [], [], _SPARE_BARS
-    for (start, meter), stop in zip(changes.items(), [*list(changes)[1:], math.inf], strict=True):
-        length = bar_length(meter)
-        inside = max(math.ceil((min(end, stop) - start) / length), 0)
-        count = math.ceil(min((stop - start) / length - 1e-6, inside + spare))
-        spare -= max(count - inside, 0)
-        lines.append(start + length * np.arange(count))
-        meters.append(np.broadcast_to(meter, (max(count, 0), 2)))
-        if not spare:
-            break
-    return np.concatenate(lines), np.concatenate(meters)

@@ -10,10 +10,12 @@ from descant.arrays import Doubles, Flags
 from descant.music.barring import METERS, QUARTERS, best_barring
 from descant.music.clip import DEFAULT_METER, Clip
 from descant.music.events import Meter
-from descant.music.pulse import DRIFT, STEPS, follow_click, track_pulse
-from descant.music.strikes import strike_times, strikes_of
+from descant.music.pulse import DRIFT, STEPS, Pulse, follow_click, track_pulse
+from descant.music.strikes import Strikes, strike_times, strikes_of
 
 _FEWEST_STRIKES = 8  # with fewer, any pulse would fit
+_WHOLE_SONG = 200  # strikes
+_SLOWEST, _FASTEST = 45, 210  # beats a minute
 _RECENT_QUARTERS = 16  # the stretch whose tempo the music goes on in
 _BEYOND_DOUBT = 12  # as `_grid_evidence` measures
 _BINS = 96  # in a beat
@@ -57,16 +59,15 @@ def free_time(clip: Clip, notes: Doubles, hits: Flags, hints: Hints) -> FreeTime
         return None
     clock = float(np.median(clip.bpm_at(notes[:, 0])))
     beats = strike_times(notes[:, 0] * 60 / clock) * clock / 60
-    stated = list(clip.meters.values())[-1] if clip.meters else DEFAULT_METER
-    barless = list(clip.meters.values()) == [(1, 4)] and not hints.meter  # as transcribers mark an unknown meter
+    unmetered = list(clip.meters.values()) == [(1, 4)]  # as transcribers mark an unknown meter
+    barless = (unmetered and not hints.meter) or (len(beats) >= _WHOLE_SONG and _is_displaced(notes[:, 0]))
     retimed = bool(hints.bpm and clip.tempos and abs(hints.bpm / clock - 1) > 0.002)
     evidence = _grid_evidence(beats, clock, _LAGS * clock / 60)
     if len(beats) < (4 if retimed else _FEWEST_STRIKES) or (evidence > _BEYOND_DOUBT and not (barless or retimed)):
         return None
 
     strikes = strikes_of(notes * [60 / clock, 60 / clock, 1, 1], hits)
-    # The file's tempo may be right, and only its bar lines wrong.
-    steady = not retimed and _grid_evidence(beats, clock, np.arange(0, 1, 1 / 24)) > _BEYOND_DOUBT
+    steady = not retimed and _grid_evidence(beats, clock, np.arange(0, 1, 1 / 24)) > _BEYOND_DOUBT  # at some lag
     bpm = clock if steady else hints.bpm or (clock if barless else None)
     first = -hints.pickup if bpm and hints.pickup is not None else None
     pulse = track_pulse(strikes, bpm, first, DRIFT / 4 if steady else DRIFT)
@@ -77,12 +78,32 @@ def free_time(clip: Clip, notes: Doubles, hits: Flags, hints: Hints) -> FreeTime
     if not barless and any(follow_click(strikes, click).score > pulse.score - margin for click in (clock, 2 * clock)):
         return None
 
-    meter = hints.meter or (None if barless or stated == DEFAULT_METER else stated)
-    barring = best_barring(strikes, pulse, [meter] if meter else METERS, [STEPS] if bpm else QUARTERS)
-    downbeat = barring.downbeat if hints.pickup is None else pulse.steps[0] + round(hints.pickup * barring.quarter)
-    quarters = (pulse.steps - downbeat) / barring.quarter
-    seconds, knots = _knots(pulse.seconds, quarters)
-    return FreeTime(seconds * clock / 60, knots, float(60 * np.ptp(quarters) / np.ptp(pulse.seconds)), barring.meter)
+    stated = [DEFAULT_METER, *clip.meters.values()][-1]
+    meter = hints.meter or (None if unmetered or stated == DEFAULT_METER else stated)
+    return _barred(strikes, pulse, clock, meter, hints.pickup, pulse_is_quarters=bool(bpm))
+
+
+def _barred(
+    strikes: Strikes, pulse: Pulse, clock: float, meter: Meter | None, pickup: float | None, pulse_is_quarters: bool
+) -> FreeTime:
+    steps_a_minute = float(60 * np.ptp(pulse.steps) / np.ptp(pulse.seconds))
+    countable = [quarter for quarter in QUARTERS if _SLOWEST <= steps_a_minute / quarter <= _FASTEST]
+    sizes = [STEPS] if pulse_is_quarters else countable or QUARTERS
+    quarter, meter, downbeat = best_barring(strikes, pulse, [meter] if meter else METERS, sizes)
+    if pickup is not None:
+        downbeat = int(pulse.steps[0]) + round(pickup * quarter)
+    seconds, quarters = _knots(pulse.seconds, (pulse.steps - downbeat) / quarter)
+    return FreeTime(seconds * clock / 60, quarters, steps_a_minute / quarter, meter)
+
+
+def _is_displaced(beats: Doubles) -> bool:
+    """Whether a song is quantised to a grid that lies off the file's, as when lined up with a recording."""
+    lock = np.exp(8j * np.pi * beats).mean()
+    offset = np.angle(lock) / (8 * np.pi)  # from the file's sixteenths
+    if abs(lock) < 0.7 or abs(offset) < 0.015:
+        return False
+    by_sixteenth = np.bincount(np.rint((beats - offset) * 4).astype(np.intp) % 4)
+    return bool(abs(offset) > 0.1 or by_sixteenth.max() > 1.5 * by_sixteenth[0])
 
 
 def _grid_evidence(beats: Doubles, bpm: float, lags: Doubles) -> float:
@@ -99,7 +120,7 @@ def _grid_evidence(beats: Doubles, bpm: float, lags: Doubles) -> float:
 def _knots(seconds: Doubles, quarters: Doubles) -> tuple[Doubles, Doubles]:
     """Both made to rise strictly, and carried far past both ends of the take."""
     quarters, firsts = np.unique(quarters, return_index=True)
-    seconds = seconds[firsts] + 1e-4 * np.arange(len(firsts))
+    seconds = seconds[firsts] + 1e-7 * np.arange(len(firsts))
     recent = slice(min(int(np.searchsorted(quarters, quarters[-1] - _RECENT_QUARTERS)), len(quarters) - 2), None)
     period, far = np.polyfit(quarters[recent], seconds[recent], 1)[0], 1e6
     return (

@@ -65,6 +65,13 @@ def test_a_file_in_one_four_has_its_tempo_trusted_and_its_bars_found():
     assert (summary["meter"], summary["bar_lines"][-1]) == ([4, 4], pytest.approx(beat_at(32), abs=0.05))
 
 
+@pytest.mark.parametrize(("start", "end"), [(0.29, 128.29), (1.54, 129.54), (0.04, 128)])
+def test_a_song_quantised_off_the_files_grid_gets_its_own_bars(start, end):
+    song = [note for verse in range(4) for note in shifted(MUSIC["piano"] + MUSIC["drums"], 32 * verse)]
+    summary = descant.inspect(take(song, 120, start=start, looseness=0)[0])
+    assert (summary["bpm"], summary["bar_lines"][-1]) == pytest.approx((120, end), abs=0.03)
+
+
 @pytest.mark.parametrize("looseness", [0, 0.02, 0.04])
 @pytest.mark.parametrize("music", MUSIC)
 def test_loose_playing_to_a_click_keeps_the_files_grid(music, looseness):
