@@ -1,0 +1,1 @@
+"""Notochord's OSC interface, over a Predictor."""
