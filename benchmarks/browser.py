@@ -4,7 +4,7 @@ import base64
 import gzip
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -14,6 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.browser_rig import PATIENCE_MS, Host, WorkerLine, hosting, launch
 from benchmarks.harness import EXAMPLES, Row, ms, side_by_side
 from descant import Clip, Note, Track
+from descant.model.weights import WINDOW
 from descant.protocol.handler import Event, Handler
 from descant_exporters.onnx.engine import OnnxEngine
 from descant_site.build import build_site
@@ -22,6 +23,7 @@ Asking = Callable[[Event], list[Event]]
 
 _PUBLISHED = 51  # notes a second: MIDInfinite on a laptop GPU
 _MELODY = EXAMPLES / "melody.mid"
+_TUNE = (60, 64, 67, 65, 69, 67, 62, 64, 72, 71, 67)
 _COLD_LOADS = 3
 _LARGE_SONG = 10_000
 _ROLL = "[role=application]"
@@ -58,7 +60,9 @@ def rows() -> Iterator[Row]:
         yield Row("Downloaded before them, gzipped", f"{size / 1e6:.1f} MB", "25 MB", size <= 25e6)
         with launch(playwright, chromium) as browser:
             with browser.new_context() as context:
-                yield from _writing(WorkerLine(context.new_page(), host.url, "wasm"))
+                line = WorkerLine(context.new_page(), host.url, "wasm")
+                yield from _writing(line)
+                yield from _live(line)
             yield _large_song(browser.new_page(), host, Path(folder, "large.mid"))
 
 
@@ -105,6 +109,35 @@ def _writing(line: WorkerLine) -> Iterator[Row]:
             yield Row(f"4 bars of a band, on {name}", f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy")
         else:
             yield Row(f"4 bars of a band, on {name}", "not measured: no graphics card")
+
+
+def _live(line: WorkerLine) -> Iterator[Row]:
+    """From the page to the worker and back."""
+
+    def row(work: str, requests: Iterable[Event], target: bool = True) -> Row:
+        answers = [line.ask(**request)[-1] for request in requests]
+        assert all(answer["event"] == "done" for answer in answers), answers
+        times = sorted(answer["at"] for answer in answers)
+        measured = f"{ms(median(times))} median, {ms(times[len(times) * 95 // 100])} at p95"
+        return Row(work, measured, "15 ms", median(times) < 0.015) if target else Row(work, measured)
+
+    def fed(index: int) -> Event:
+        return {"instrument": 0, "pitch": _TUNE[index % len(_TUNE)], "time": index / 8, "duration": 0.25}
+
+    def played(index: int) -> Event:
+        before, pitch = (_TUNE[at % len(_TUNE)] for at in (index - 1, index))
+        keys = [0x80, before, 0], [0x90, pitch, 90]
+        return {"type": "jam.play", "beat": index / 2, "heard": [[index / 2, key] for key in keys]}
+
+    line.choose("wasm")
+    line.ask(type="query", feed=list(map(fed, range(WINDOW))))
+    queries = ({"type": "query", "feed": [fed(WINDOW + index)]} for index in range(100))
+    yield row("Live: feed plus query, with a full window", queries)
+    line.ask(type="jam.start", options={"mode": "harmonize", "seed": 1}, beat=0)
+    yield row("Live: a played note to its harmony, over 32 bars", map(played, range(256)))
+    line.send(type="generate", options={"bars": 2000, "seed": 1}, id="take")
+    yield row("The same while a take is being written", map(played, range(256, 320)), target=False)
+    line.ask(type="cancel", id="take")
 
 
 def _notes_a_second(request: Event, *engines: Asking) -> list[float]:

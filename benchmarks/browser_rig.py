@@ -108,6 +108,9 @@ class WorkerLine:
         self.page.evaluate("(choice) => { line.statuses = []; line.worker.postMessage({ choice }); }", choice)
         return self.wait_for("!status.message.endsWith('…')")
 
+    def send(self, **request: Any) -> None:
+        self.page.evaluate("(request) => line.worker.postMessage(JSON.stringify(request))", request)
+
     def ask(self, **request: Any) -> list[dict[str, Any]]:
         """The events, each with the seconds that it came `at`."""
         self._last_id += 1

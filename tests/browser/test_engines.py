@@ -1,6 +1,7 @@
 """The worker and its three engines, in Chromium, with no page around them."""
 
 import base64
+import json
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from benchmarks.browser_rig import WorkerLine, kept_urls, launch
 from descant.model.engine import Engine
 from descant.model.network import load_network
 from descant.protocol.handler import Handler
+from descant.protocol.live import LiveSession
 from descant_exporters.onnx.parity import TOLERANCE, workout_logits
 from support import EXAMPLES, need
 
@@ -117,7 +119,7 @@ def test_a_seed_gives_the_notes_that_it_gives_natively(line, engine):
 @pytest.mark.parametrize("engine", ["wasm", "numpy"])
 def test_others_are_answered_during_a_long_request_and_it_can_be_cancelled(line, engine):
     line.choose(engine)
-    line.page.evaluate("(request) => line.worker.postMessage(JSON.stringify(request))", {**ENDLESS, "id": engine})
+    line.send(**ENDLESS, id=engine)
     line.wait_for(f"line.events.some(({{id, event}}) => id === '{engine}' && event === 'bar')")
     assert notes_of(line.ask(**CONTINUE)) == notes_of(Handler().events(CONTINUE))
     assert line.ask(type="cancel", id=engine)[-1]["event"] == "cancelled"
@@ -133,6 +135,27 @@ def test_every_task_makes_the_file_that_it_makes_natively(line, task, options):
     request = {"type": task, "midi": MELODY, "options": {"seed": 2**40, **options}}  # integers have 32 bits in wasm
     line.choose("wasm")
     assert line.ask(**request)[-2]["midi"] == list(Handler().events(request))[-2]["midi"]
+
+
+@pytest.mark.parametrize("engine", ["wasm", "numpy"])
+def test_live_requests_are_answered_as_natively_while_a_take_is_being_written(line, engine):
+    requests = [
+        {"type": "jam.start", "options": {"mode": "harmonize", "seed": 1}, "beat": 0},
+        *({"type": "jam.play", "beat": beat, "heard": [[beat, [0x90, 60 + 2 * beat, 90]]]} for beat in range(3)),
+        {"type": "jam.panic"},
+        {"type": "jam.save"},
+        {"type": "query.start", "options": {"seed": 1}},
+        {"type": "query", "feed": [{"instrument": 0, "pitch": 60, "time": 0}], "limits": {"pitch": {"min": 62}}},
+    ]
+    line.choose(engine)
+    line.send(**ENDLESS, id="take")
+    answers = [line.ask(**request, id=0)[0] for request in requests]
+    line.ask(type="cancel", id="take")
+    native = LiveSession(Handler())
+    for request, answer in zip(requests, answers, strict=True):
+        assert answer == json.loads(json.dumps(native.answer(request))) | {"id": 0, "at": answer["at"]}
+    assert sum(len(answer.get("play", ())) for answer in answers) > 3
+    assert notes_of(line.ask(**CONTINUE)) == notes_of(Handler().events(CONTINUE))  # now in small pieces
 
 
 def test_a_refusal_comes_back_as_an_error_event(line):

@@ -3,7 +3,7 @@ import type { Runner } from "./onnx";
 import type { Tab } from "./python";
 import { Slots } from "./slots";
 
-const BUSY_MS = 15; // before a cancel or another request gets a turn
+const BUSY_MS = 2; // before a played note, a cancel or another request gets a turn
 
 /** Yields the events, as JSON text, until the last one or until `stopped`. Without a `runner`, NumPy does the work. */
 export async function* answer(tab: Tab, request: string, runner: Runner | undefined, stopped = () => false) {
@@ -17,7 +17,7 @@ export async function* answer(tab: Tab, request: string, runner: Runner | undefi
       if (done) return;
       states = undefined;
       if (typeof value === "string") yield value;
-      else if (runner) {
+      else if (value && runner) {
         const { capacity, slot, kept } = value;
         if (!slots || slot === 0) {
           slots?.release(); // a request may use several caches, one after another

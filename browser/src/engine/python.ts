@@ -3,11 +3,14 @@ import type * as Pyodide from "pyodide";
 import type { Files } from "./files";
 import type { Block } from "./slots";
 
-/** Yields events as JSON text, and blocks, whose states it wants back. */
-export type Answering = Generator<string | Block, undefined, Float32Array | undefined> & { destroy(): void };
+/** Yields events as JSON text; blocks, whose states it wants back; and nothing, where it can be interrupted. */
+export type Answering = Generator<string | Block | undefined, undefined, Float32Array | undefined> & {
+  destroy(): void;
+};
 
 export interface Tab {
   respond(request: string, onGraph: boolean): Answering;
+  is_live(): boolean;
 }
 
 type Options = NonNullable<Parameters<typeof Pyodide.loadPyodide>[0]>;

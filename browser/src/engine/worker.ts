@@ -57,7 +57,7 @@ async function respond(text: string, { tab, engines }: NonNullable<typeof loaded
     post(JSON.stringify({ event: "error", id, message }));
   }
   underWay.delete(id);
-  if (wrote) engines.measureCard();
+  if (wrote && !tab.is_live()) engines.measureCard(); // opening a card would hold up a jam
 }
 
 onmessage = ({ data }: MessageEvent<ToWorker>) => {

@@ -43,3 +43,11 @@ class Matrix:
             by_panel = target[:rows].reshape(rows, -1, _PANEL).swapaxes(0, 1)
             return partial(np.matmul, source[:rows], self._panels, by_panel)
         return partial(source[:rows].dot, self.values, target[:rows])
+
+
+def _einsum_matmul(left: Floats, right: Floats, out: Floats) -> object:
+    return np.einsum("...ij,...jk->...ik", left, right, out=out)
+
+
+# For stacks of matrices, written in place.
+multiply_stacks: Callable[[Floats, Floats, Floats], object] = _einsum_matmul if _WITHOUT_BLAS else np.matmul

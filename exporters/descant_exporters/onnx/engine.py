@@ -11,7 +11,8 @@ from descant.model.cache import Cache
 from descant.model.network import Network
 from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE
-from descant_exporters.onnx.blocks import Block, blocks
+from descant.writing.decode import Feed
+from descant_exporters.onnx.blocks import admit, pieces
 from descant_exporters.onnx.graph import to_onnx
 
 _STEP_INPUTS = ("steps", "sees_slots", "sees_steps", "wanted")  # the other inputs are the cache
@@ -38,12 +39,13 @@ class OnnxEngine:
         self._rows = np.zeros((len(self._names), self.cache.capacity, HEAD_SIZE), np.float32)
 
     def run(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Floats:
-        return np.concatenate([self._run_block(block) for block in blocks(self.cache, steps, lanes, wanted)])
+        return np.concatenate([self._run_piece(piece) for piece in pieces(Feed(steps, lanes, wanted))])
 
-    def _run_block(self, block: Block) -> Floats:
+    def _run_piece(self, piece: Feed) -> Floats:
+        block = admit(self.cache, piece)
         if block.kept is not None:
             self._rows[:, : len(block.kept)] = self._rows.take(block.kept, 1)
         feeds = dict(zip(self._names, self._rows[:, block.first : block.last], strict=True))
         states, fresh = self._session.run(None, feeds | {name: getattr(block, name) for name in _STEP_INPUTS})
         self._rows[:, block.slot : block.slot + len(block.steps)] = fresh
-        return np.asarray(states[: block.answers])
+        return np.asarray(states[: len(piece.wanted)])
