@@ -1,6 +1,7 @@
 /** Asks Descant to write, and streams its answer into takes. */
 import { batch } from "@preact/signals";
 import type { ProtocolRequest } from "../engine/link";
+import { jam } from "../jam/jam";
 import { reveal } from "../roll/view";
 
 import { requestFor } from "../song/clip";
@@ -18,6 +19,7 @@ import { lengthToState } from "./reading";
 export async function write(): Promise<void> {
   if (run.value) return;
   const name = task.value;
+  if (name === "jam") return jam();
   const obstacle = obstacleTo(name);
   if (obstacle) return tell(obstacle, "error");
   if (work.value.takes[0]?.task !== name) keepTake();

@@ -4,7 +4,7 @@ import { byOnset, tempoAt, withMeter, type Note, type Song, type Span, type Trac
 /** What a take does to one track. */
 export interface Part {
   readonly trackId: string;
-  /** The empty track to add, if the song lacks it. */
+  /** The track to add, if the song lacks it. */
   readonly added?: Track;
   readonly notes: readonly Note[];
   readonly removed: readonly Note[];
@@ -12,22 +12,24 @@ export interface Part {
 
 export interface Take {
   readonly task: string;
-  readonly seed: number;
+  readonly seed?: number;
   readonly span: Span;
   readonly parts: readonly Part[];
   /** The song's file with this take in it: core lifts a pedal or a bend that would spoil new notes. */
   readonly file?: { midi: string; tracks: Record<string, Pick<Track, "source" | "controls">> };
 }
 
-/** Music from nothing stands in the song's place, at its tempo and meter. */
+/** A jam, or music from nothing, stands in the song's place, at its tempo and meter. */
 export function replacesSong(take: Take): boolean {
-  return take.task === "generate";
+  return take.task === "generate" || take.task === "jam";
 }
 
 export function applyTake(song: Song, take: Take): Song {
   if (replacesSong(take)) {
     const tempos = [[0, tempoAt(song, 0).bpm] as const];
-    song = withMeter({ ...song, name: "Untitled", tracks: [], tempos, midi: null, daw: undefined }, song.reading.meter);
+    const name = take.task === "jam" ? "Jam" : "Untitled";
+    const reading = { ...song.reading, key: null };
+    song = withMeter({ ...song, name, tracks: [], tempos, reading, midi: null, daw: undefined }, reading.meter);
   }
   const tracks = [...song.tracks, ...take.parts.flatMap((part) => part.added ?? [])].map((track) => {
     const part = take.parts.find(({ trackId }) => trackId === track.id);
@@ -38,7 +40,9 @@ export function applyTake(song: Song, take: Take): Song {
     return {
       ...filed,
       notes: byOnset([...track.notes.filter((note) => !removed.has(note)), ...part.notes]),
-      written: [Math.min(start, take.span[0]), Math.max(end, take.span[1])] as const,
+      written: part.notes.length
+        ? ([Math.min(start, take.span[0]), Math.max(end, take.span[1])] as const)
+        : track.written,
     };
   });
   return { ...song, tracks, midi: take.file?.midi ?? song.midi };

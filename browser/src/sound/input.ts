@@ -7,9 +7,9 @@ import { activeTrack, selectedBars } from "../state/focus";
 import { complain, tell } from "../state/notices";
 import { snap } from "../state/settings";
 import { bars } from "../state/work";
-import { CONTROL, NOTE_OFF, NOTE_ON, SUSTAIN } from "./messages";
-import { outputPort, readyOutput, strike, type Release } from "./output";
-import { heardBeat, playhead, recording } from "./player";
+import { ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, NOTE_OFF, NOTE_ON, SUSTAIN } from "./messages";
+import { outputPort, readyOutput, silence, strike, type Release } from "./output";
+import { heardBeat, playhead, recording, stop } from "./player";
 
 /** By place on the keyboard, whatever its layout: the home row is the white keys. */
 const PIANO_KEYS = [..."AWSEDFTGYHUJKOLP"].map((letter) => `Key${letter}`);
@@ -19,6 +19,11 @@ const EAGER = 0.5;
 
 /** Null until the musician allows MIDI devices. */
 export const ports = signal<{ inputs: MIDIInput[]; outputs: MIDIOutput[] } | null>(null);
+/** A jam, while there is one. It hears every message, and sounds the notes in the active track's place. */
+export const listener = signal<{
+  hear(message: number[]): void;
+  strike(pitch: number, velocity: number): Release;
+} | null>(null);
 export const heldPitches = signal<readonly number[]>([]);
 
 const held = new Map<number, { release?: Release; onset?: number; velocity: number }>();
@@ -31,14 +36,11 @@ export async function connectMidi(): Promise<void> {
   try {
     if (!("requestMIDIAccess" in navigator)) throw new Error("this browser has no Web MIDI");
     const access = await navigator.requestMIDIAccess();
-    const list = () => {
-      const found = { inputs: [...access.inputs.values()], outputs: [...access.outputs.values()] };
-      for (const input of found.inputs) input.onmidimessage = (event) => hear(input, event.data ?? []);
-      if (!found.outputs.some((port) => port === outputPort.value)) outputPort.value = null;
-      ports.value = found;
+    access.onstatechange = ({ port }) => {
+      if (port?.type === "input" && port.state === "disconnected") letGo(); // its keys will never come up
+      listPorts(access);
     };
-    access.onstatechange = list;
-    list();
+    listPorts(access);
     tell(`Listening to ${counted(access.inputs.size, "MIDI input")}`);
   } catch (error) {
     complain(
@@ -49,6 +51,29 @@ export async function connectMidi(): Promise<void> {
   }
 }
 
+function listPorts(access: MIDIAccess): void {
+  const plugged = <T extends MIDIPort>(all: Iterable<T>) => [...all].filter((port) => port.state === "connected");
+  const found = (ports.value = { inputs: plugged(access.inputs.values()), outputs: plugged(access.outputs.values()) });
+  for (const input of found.inputs) {
+    input.onmidimessage = ({ data }) => {
+      // A loopback port would hand our own notes back for ever.
+      if (data && input.name !== outputPort.value?.name) hear([...data]);
+    };
+  }
+  if (outputPort.value && !found.outputs.includes(outputPort.value)) {
+    tell(`${outputPort.value.name} was unplugged, so the built-in sounds take over`);
+    outputPort.value = null;
+    void readyOutput();
+  }
+}
+
+/** Stops playback or a jam, and ends every note. */
+export function panic(): void {
+  letGo();
+  stop();
+  silence();
+}
+
 /** Whether the key is one of the piano's. */
 export function pressKey({ code, repeat }: KeyboardEvent): boolean {
   const [place, octave] = [PIANO_KEYS.indexOf(code), OCTAVE_KEYS[code]];
@@ -57,7 +82,7 @@ export function pressKey({ code, repeat }: KeyboardEvent): boolean {
     tell(`The computer keyboard starts at ${pitchName(lowestKey)}`);
   } else if (!repeat && place >= 0) {
     typed.set(code, lowestKey + place);
-    begin(lowestKey + place, USUAL_VELOCITY);
+    hear([NOTE_ON, lowestKey + place, USUAL_VELOCITY]);
   }
   return place >= 0 || Boolean(octave);
 }
@@ -65,9 +90,10 @@ export function pressKey({ code, repeat }: KeyboardEvent): boolean {
 export function listenToPlaying(): void {
   addEventListener("keyup", ({ code }) => {
     const pitch = typed.get(code);
-    if (pitch !== undefined && typed.delete(code)) end(pitch);
+    if (pitch !== undefined && typed.delete(code)) hear([NOTE_OFF, pitch, 0]);
   });
-  addEventListener("blur", () => typed.forEach((pitch) => end(pitch)));
+  addEventListener("blur", () => typed.forEach((pitch) => hear([NOTE_OFF, pitch, 0])));
+  addEventListener("pagehide", panic);
   playhead.subscribe((beat) => (lastBeat = beat ?? lastBeat));
   effect(() => {
     if (!recording.value) return;
@@ -76,8 +102,8 @@ export function listenToPlaying(): void {
   });
 }
 
-function hear(input: MIDIInput, [status = 0, first = 0, second = 0]: Iterable<number>): void {
-  if (input.name === outputPort.value?.name) return; // a loopback port would hand our own notes back for ever
+function hear(message: number[]): void {
+  const [status = 0, first = 0, second = 0] = message;
   const kind = status & 0xf0;
   if (kind === NOTE_ON && second) begin(first, second);
   else if (kind === NOTE_ON || kind === NOTE_OFF) {
@@ -86,13 +112,22 @@ function hear(input: MIDIInput, [status = 0, first = 0, second = 0]: Iterable<nu
   } else if (kind === CONTROL && first === SUSTAIN) {
     pedalDown = second >= 64;
     if (!pedalDown) pedalled.forEach((pitch) => end(pitch));
-  }
+  } else if (kind === CONTROL && (first === ALL_NOTES_OFF || first === ALL_SOUND_OFF)) {
+    pedalDown = false;
+    [...held.keys()].forEach((pitch) => end(pitch));
+  } else return;
+  listener.value?.hear(message);
+}
+
+function letGo(): void {
+  hear([CONTROL, ALL_NOTES_OFF, 0]);
 }
 
 function begin(pitch: number, velocity: number): void {
   end(pitch);
   void readyOutput();
-  const release = activeTrack.value && strike(activeTrack.value, pitch, velocity);
+  const release =
+    listener.value?.strike(pitch, velocity) ?? (activeTrack.value && strike(activeTrack.value, pitch, velocity));
   const onset = recording.value && playhead.value !== null ? heardBeat() : undefined;
   held.set(pitch, { release, onset, velocity });
   heldPitches.value = [...held.keys()];

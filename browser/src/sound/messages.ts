@@ -10,6 +10,7 @@ export const PAN = 10;
 export const EXPRESSION = 11;
 export const SUSTAIN = 64;
 export const ALL_SOUND_OFF = 120;
+export const ALL_NOTES_OFF = 123;
 
 /** From 0. */
 export const DRUM_CHANNEL = 9;

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Track } from "../song/song";
 import { shown } from "../state/work";
-import { CONTROL, DRUM_CHANNEL, NOTE_OFF, NOTE_ON, PROGRAM } from "./messages";
+import { ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, DRUM_CHANNEL, NOTE_OFF, NOTE_ON, PROGRAM, SUSTAIN } from "./messages";
 import { clock, loadSounds, sendToSynth } from "./synth";
 
 /** Ends a note at a time on the clock. */
@@ -34,6 +34,20 @@ export function readyOutput(): Promise<boolean> {
   return outputPort.value ? Promise.resolve(true) : loadSounds();
 }
 
+/** Seconds from the clock to the ear. */
+export function outputDelay(): number {
+  return outputPort.peek() ? 0 : clock().outputLatency;
+}
+
+/** Cuts off every note on every channel, whoever began it. */
+export function silence(): void {
+  for (let channel = 0; channel < 16; channel++) {
+    for (const controller of [SUSTAIN, ALL_NOTES_OFF, ALL_SOUND_OFF]) {
+      send(outputPort.peek(), [CONTROL | channel, controller, 0], 0);
+    }
+  }
+}
+
 /** Without a track, it is a drum. Without a time, it is now. */
 export function strike(track: Track | null, pitch: number, velocity: number, time = 0): Release {
   const channel = track ? channelOf(track) : DRUM_CHANNEL;
@@ -58,7 +72,7 @@ export function preview(track: Track | undefined, pitch: number, velocity: numbe
 }
 
 function channelOf(track: Track): number {
-  return channels.peek().get(track.id) ?? 0;
+  return channels.peek().get(track.id) ?? (track.channel ?? 1) - 1;
 }
 
 function send(port: MIDIOutput | null, message: number[], time: number): void {

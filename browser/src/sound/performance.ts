@@ -3,6 +3,7 @@ import { between, tempoAt, type Note, type Span, type Track } from "../song/song
 import { audible } from "../state/focus";
 import { bars, shown } from "../state/work";
 import { EXPRESSION, PAN, SUSTAIN, VOLUME } from "./messages";
+import { click, clickThrough } from "./metronome";
 import { control, strike, type Release } from "./output";
 
 const RESTING_CONTROLS = [
@@ -11,7 +12,6 @@ const RESTING_CONTROLS = [
   [EXPRESSION, 127],
   [SUSTAIN, 0],
 ] as const;
-const CLICK = { downbeat: 76, other: 77, velocity: 100 };
 const SHORTEST_BEATS = 0.05;
 
 interface Sounding {
@@ -91,7 +91,7 @@ export class Performance {
 
     // The sort is stable, so a note ends before the same pitch begins again.
     for (const [beat, act] of [...ends, ...starts].sort((a, b) => a[0] - b[0])) act(timeOf(beat));
-    if (clicks) for (const [beat, downbeat] of pulses([start, end])) click(downbeat, timeOf(beat));
+    if (clicks) clickThrough([start, end], timeOf);
 
     this.steps.push({ time, beat: start, end, bpm });
     [this.beat, this.time, this.jumped] = [end, timeOf(end), false];
@@ -109,17 +109,4 @@ export class Performance {
 function restoreControls(track: Track, beat: number, time: number): void {
   const earlier = between(track.controls, [0, beat]).map(([, controller, value]) => [controller, value] as const);
   for (const [controller, value] of new Map([...RESTING_CONTROLS, ...earlier])) control(track, controller, value, time);
-}
-
-function* pulses([start, end]: Span): Generator<[beat: number, downbeat: boolean]> {
-  const grid = bars.value;
-  for (let bar = grid.at(start); grid.line(bar) < end; bar++) {
-    for (let beat = grid.line(bar); beat < Math.min(grid.line(bar + 1) - 1e-6, end); beat += grid.pulse) {
-      if (beat >= start) yield [beat, beat === grid.line(bar)];
-    }
-  }
-}
-
-function click(downbeat: boolean, time: number): void {
-  strike(null, downbeat ? CLICK.downbeat : CLICK.other, CLICK.velocity, time)(time + 0.05);
 }

@@ -5,7 +5,7 @@ import { cursor, moveCursor, selectedBars } from "../state/focus";
 import { tell } from "../state/notices";
 import { clicking, looping } from "../state/settings";
 import { barCount, bars, shown } from "../state/work";
-import { outputPort, readyOutput } from "./output";
+import { outputDelay, readyOutput } from "./output";
 import { Performance } from "./performance";
 import { clock, unpackSamples } from "./synth";
 
@@ -29,15 +29,29 @@ const played = computed((): Span => {
 let performance: Performance | undefined;
 let session = new AbortController();
 
-export async function play({ record = false } = {}): Promise<void> {
+/** Stops whatever plays, and holds the transport until the signal says that it was stopped in turn. */
+export function occupy(): AbortSignal {
   stop();
-  const { signal } = (session = new AbortController());
-  batch(() => {
-    playing.value = true;
-    recording.value = record;
-  });
+  playing.value = true;
+  return (session = new AbortController()).signal;
+}
+
+/** Moves the playhead until the signal ends it. */
+export function follow(beatNow: () => number, signal: AbortSignal): void {
+  const watchdog = setTimeout(checkClock, PATIENCE_MS);
+  signal.addEventListener("abort", () => clearTimeout(watchdog));
+  (function frame() {
+    if (signal.aborted) return;
+    playhead.value = Math.max(beatNow(), 0);
+    requestAnimationFrame(frame);
+  })();
+}
+
+export async function play({ record = false } = {}): Promise<void> {
+  const signal = occupy();
+  recording.value = record;
   const ready = await readyOutput();
-  if (ready && !outputPort.value) await unpackSamples(shown.value.tracks);
+  if (ready) await unpackSamples(shown.value.tracks);
   if (signal.aborted) return;
   if (!ready) return stop();
 
@@ -49,17 +63,11 @@ export async function play({ record = false } = {}): Promise<void> {
   if (record) current.countIn();
 
   const timer = setInterval(() => schedule(current), TICK_MS);
-  const watchdog = setTimeout(checkClock, PATIENCE_MS);
   signal.addEventListener("abort", () => {
     clearInterval(timer);
-    clearTimeout(watchdog);
     current.hush();
   });
-  (function follow() {
-    if (signal.aborted) return;
-    playhead.value = Math.max(heardBeat(), 0);
-    requestAnimationFrame(follow);
-  })();
+  follow(heardBeat, signal);
 }
 
 export function stop(): void {
@@ -87,7 +95,7 @@ export function seek(beat: number): void {
 
 /** The beat that reaches the ear now. */
 export function heardBeat(): number {
-  return performance?.beatAt(clock().currentTime - (outputPort.peek() ? 0 : clock().outputLatency)) ?? 0;
+  return performance?.beatAt(clock().currentTime - outputDelay()) ?? 0;
 }
 
 function checkClock(): void {

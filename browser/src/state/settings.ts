@@ -5,7 +5,7 @@ export type OptionValue = string | number | boolean;
 
 export const task = signal("continue");
 /** By the protocol's option names, shared by all tasks. An option that is absent has its default. */
-export const options = signal<Readonly<Record<string, OptionValue>>>({ takes: 3 });
+export const options = signal<Readonly<Record<string, OptionValue>>>({ takes: 3, count_in: 1 });
 export const tool = signal<"draw" | "select" | "erase">("draw");
 /** In beats; 0 is off. */
 export const snap = signal(0.25);

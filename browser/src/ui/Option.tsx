@@ -1,4 +1,5 @@
 /** The control for one of the protocol's options. */
+import { batch } from "@preact/signals";
 import { labelOf } from "../actions/tracks";
 import { trackColour } from "../roll/palette";
 import { capitalised, PITCH_CLASSES } from "../song/names";
@@ -21,6 +22,8 @@ const LABELS: Record<string, string> = {
   loop: "Make it loop",
   ending: "Write an ending",
   strict: "Stay in key",
+  turn: "Bars a turn",
+  count_in: "Count-in (bars)",
   bpm: "Played at (BPM)",
   meter: "Played in (meter)",
 };
@@ -32,7 +35,7 @@ export function Option({ name, declared }: Props) {
   const about = { title: capitalised(declared.help), "data-invalid": notice.value?.option === name };
   if (declared.value === null) return <Switch name={name} label={label} title={about.title} />;
 
-  const Group = { tracks: TrackChips, range: BarRange, parts: PartChips, add: PartChips }[name];
+  const Group = { tracks: TrackChips, range: BarRange, mode: ModeChips, parts: PartChips, add: PartChips }[name];
   if (Group) {
     return (
       <fieldset class="option wide" {...about}>
@@ -75,7 +78,7 @@ function Field({ name, declared }: Props) {
     <>
       <Entry
         id={id}
-        min={counts ? 1 : undefined}
+        min={counts ? Math.min(Number(declared.default), 1) : undefined}
         list={choices && `${id}-choices`}
         placeholder={name === "chords" ? "Auto, or Am F C G" : unset}
         value={counts ? value || unset : value}
@@ -155,19 +158,45 @@ function TrackChips() {
 
 function PartChips({ name, declared }: Props) {
   const { parts, instruments } = description.value!;
-  const wanted = String(options.value[name] ?? declared.default).split(",");
-  function flip(part: string): void {
-    const next = toggled(wanted, part);
-    if (next.length) setOption(name, next.join(","));
-  }
+  // A jam's usual parts depend on its mode, and only core knows them.
+  const jamming = task.value === "jam";
+  const listed = String(options.value[name] ?? (jamming ? "" : declared.default));
+  const wanted = listed.split(",").filter(Boolean);
+  const flip = (part: string) => setOption(name, toggled(wanted, part).join(","));
   return (
     <div class="chips">
+      {jamming && (
+        <button class="chip" aria-pressed={!listed} onClick={() => setOption(name, undefined)}>
+          The usual
+        </button>
+      )}
       {[...new Set([...parts, ...wanted])].map((part) => (
         <button key={part} class="chip" aria-pressed={wanted.includes(part)} onClick={() => flip(part)}>
           {capitalised(part)}
         </button>
       ))}
       <Menu label="Another instrument" items={instruments.filter((each) => !wanted.includes(each))} onPick={flip} />
+    </div>
+  );
+}
+
+function ModeChips({ name, declared }: Props) {
+  function choose(mode: string): void {
+    setOption(name, mode);
+    setOption("add", undefined); // what suits one mode seldom suits another
+  }
+  return (
+    <div class="chips">
+      {declared.choices?.map((mode) => (
+        <button
+          key={mode}
+          class="chip"
+          aria-pressed={mode === (options.value[name] ?? declared.default)}
+          onClick={() => batch(() => choose(mode))}
+        >
+          {capitalised(mode)}
+        </button>
+      ))}
     </div>
   );
 }

@@ -69,7 +69,7 @@ function TakeCard({ take, index }: { take: Take; index: number }) {
       <button
         class="take"
         aria-pressed={chosen.value === index}
-        title={`Seed ${take.seed}`}
+        title={take.seed === undefined ? undefined : `Seed ${take.seed}`}
         onClick={() => audition(index)}
       >
         <span>

@@ -34,7 +34,7 @@ export function Tracks() {
 
 function TrackRow({ track, index }: { track: Track; index: number }) {
   const [label, active] = [labelOf(track), track === activeTrack.value];
-  const isNew = take.value?.parts.some((part) => part.added?.id === track.id);
+  const isNew = take.value?.parts.some((part) => part.added?.id === track.id && part.notes.length);
   const toggle = (name: string, ids: Signal<readonly string[]>) => (
     <button
       class={`flag ${name.toLowerCase()}`}

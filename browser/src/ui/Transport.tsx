@@ -1,4 +1,5 @@
 import { useComputed } from "@preact/signals";
+import { cue } from "../jam/jam";
 import { clamp, tempoAt, withMeter, withTempo, type Meter } from "../song/song";
 import { playhead, playing, recording, togglePlay, toggleRecord } from "../sound/player";
 import { soundsLoading } from "../sound/synth";
@@ -72,7 +73,7 @@ function MeterChoice() {
     <select
       aria-label="Meter"
       title={changes ? "The meter changes in this song" : "Meter"}
-      disabled={changes}
+      disabled={changes || cue.value !== null}
       value={meter}
       onChange={({ currentTarget }) =>
         commit({ song: withMeter(song.value, currentTarget.value.split("/").map(Number) as unknown as Meter) })

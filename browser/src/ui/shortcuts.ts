@@ -3,7 +3,7 @@ import { download } from "../actions/exporting";
 import { copySelected, deleteSelected, duplicateSelected, paste, selectAll } from "../actions/notes";
 import { write } from "../actions/writing";
 import { scrollTo, zoom, ZOOM_STEP } from "../roll/view";
-import { pressKey } from "../sound/input";
+import { panic, pressKey } from "../sound/input";
 import { seek, togglePlay, toggleRecord } from "../sound/player";
 import { selectedBars, selection } from "../state/focus";
 import { notice } from "../state/notices";
@@ -17,6 +17,7 @@ const ALSO_WHILE_TYPING: Shortcuts = { "ctrl+enter": write, "ctrl+s": download, 
 const NOT_WHILE_TYPING: Shortcuts = {
   " ": togglePlay,
   r: toggleRecord,
+  m: panic,
   home: () => (seek(0), scrollTo(0)),
   "shift+enter": keepTake,
   "ctrl+z": undo,

@@ -20,6 +20,16 @@ AudioNode.prototype.connect = function (target, ...rest) {
     return connect.call(this, target, ...rest);
 };"""
 
+# A stand-in, since a test machine has no MIDI ports that a browser sees.
+WEB_MIDI = """() => {
+    window.sent = [];
+    window.keyboard = { type: "input", name: "Keys", state: "connected" };
+    window.synth = { type: "output", id: "s", name: "Synth", state: "connected", send: (data) => sent.push([...data]) };
+    const access = { inputs: new Map([["k", keyboard]]), outputs: new Map([["s", synth]]) };
+    window.unplug = (port) => access.onstatechange({ port: Object.assign(port, { state: "disconnected" }) });
+    navigator.requestMIDIAccess = async () => access;
+}"""
+
 
 class Studio:
     """The page, as a musician handles it."""
@@ -71,6 +81,24 @@ class Studio:
 
     def expect_sound(self):
         self.page.wait_for_function("window.level?.() > 0.02", polling=50)
+
+    def wire_up(self):
+        """Connects a MIDI keyboard, and plays through a MIDI port."""
+        self.page.evaluate(WEB_MIDI)
+        self.button("Settings").click()
+        self.button("Connect MIDI devices").click()
+        self.page.get_by_label("Play through").select_option("Synth")
+        self.button("Close").click()
+
+    def play(self, *messages):
+        self.page.evaluate("(all) => all.forEach((data) => keyboard.onmidimessage({ data }))", list(messages))
+
+    def struck(self):
+        """The pitches sent to the port since the last call, each of which must have been ended too."""
+        sent = self.page.evaluate("sent.splice(0)")
+        ons, offs = ([(status & 15, pitch) for status, pitch, _ in sent if status >> 4 == kind] for kind in (9, 8))
+        assert sorted(ons) == sorted(offs)
+        return [pitch for _, pitch in ons]
 
     def download(self):
         with self.page.expect_download() as started:

@@ -1,16 +1,7 @@
-"""The built-in sounds are real. Web MIDI is a stand-in, since a test machine has no MIDI ports that a browser sees."""
-
 import pytest
 from playwright.sync_api import expect
 
 from descant import Clip, Note, Track
-
-WEB_MIDI = """
-window.sent = [];
-window.keyboard = { name: "Keys" };
-const synth = { id: "s", name: "Synth", state: "connected", send: (message) => sent.push([...message]) };
-navigator.requestMIDIAccess = async () => ({ inputs: new Map([["k", keyboard]]), outputs: new Map([["s", synth]]) });
-"""
 
 
 @pytest.fixture
@@ -19,27 +10,15 @@ def wired(studio, tmp_path):
     tune = Track([Note(beat, 1, 60 + beat, 90) for beat in range(4)], "Tune")
     Clip.of([tune, Track([Note(0, 4, 36, 70)], "Low", channel=1)], bpm=400).save(tmp_path / "bar.mid")
     studio.open(tmp_path / "bar.mid")
-    studio.page.evaluate(f"() => {{{WEB_MIDI}}}")
-    studio.button("Settings").click()
-    studio.button("Connect MIDI devices").click()
-    studio.page.get_by_label("Play through").select_option("Synth")
-    studio.button("Close").click()
+    studio.wire_up()
     return studio
-
-
-def struck(studio):
-    """The pitches sent since the last call, each of which must have been ended too."""
-    sent = studio.page.evaluate("sent.splice(0)")
-    ons, offs = ([(status & 15, pitch) for status, pitch, _ in sent if status >> 4 == kind] for kind in (9, 8))
-    assert sorted(ons) == sorted(offs)
-    return [pitch for _, pitch in ons]
 
 
 def play_through(studio):
     studio.press("Space")
     studio.page.wait_for_function("sent.length")
     expect(studio.button("Play")).to_be_visible()
-    return struck(studio)
+    return studio.struck()
 
 
 @pytest.mark.parametrize("example", ["Chords", "Drums"])
@@ -65,7 +44,7 @@ def test_loop_mute_and_solo_decide_what_is_played(wired):
     wired.press("Space")
     wired.page.wait_for_function("sent.filter(([status]) => status >> 4 === 9).length >= 10")
     wired.press("Space")
-    assert struck(wired)[:10] == [60, 36, 61, 62, 63] * 2
+    assert wired.struck()[:10] == [60, 36, 61, 62, 63] * 2
 
     wired.button("Loop").click()
     wired.button("Mute Low").click()
@@ -80,7 +59,7 @@ def test_both_keyboards_are_recorded_as_one_step(wired):
     wired.press("r")
     expect(page.get_by_role("timer")).not_to_have_text("1.1")
     wired.press("d", "x", "a")
-    page.evaluate("[[0x90, 50, 33], [0x90, 50, 0]].forEach((data) => keyboard.onmidimessage({ data }))")
+    wired.play([0x90, 50, 33], [0x90, 50, 0])
     wired.press("Space")
     recorded = wired.notes()[2]
     assert {note[2:] for note in recorded} == {(64, 90), (72, 90), (50, 33)}

@@ -38,6 +38,9 @@ def test_a_clip_is_continued_in_the_tab_and_again_offline(site, context, page, s
     continue_and_check(studio)
     studio.press("Space")
     studio.expect_sound()
+    studio.start("Jam")
+    expect(page.get_by_title("Drums", exact=True)).to_be_visible()
+    expect(studio.take(1)).not_to_contain_text(" 0 notes")
 
     origin = re.match(r"http://[^/]+/", host.url)[0]
     assert any("/runtime/" in url for url in asked)

@@ -114,7 +114,7 @@ def test_every_option_has_a_control(studio):
     for radio in studio.page.get_by_role("radio").all():
         radio.check()
         task = radio.locator("..").inner_text().lower()
-        elsewhere = ["only_new", *(["bpm", "meter"] if task == "generate" else [])]
+        elsewhere = ["only_new", *(["bpm", "meter"] if task in ("generate", "jam") else [])]
         helps = [option["help"] for name, option in description["options"][task].items() if name not in elsewhere]
         titles = studio.page.locator(".options > *").evaluate_all("(all) => all.map((each) => each.title)")
         assert sorted(map(str.lower, titles)) == sorted(map(str.lower, helps))
