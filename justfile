@@ -1,4 +1,4 @@
-# `uv run --group tasks just RECIPE` needs nothing but uv.
+# `uv run --group tasks just RECIPE` needs nothing but uv; the page's recipes need Node too.
 set positional-arguments
 
 run := "uv run --locked --all-groups --extra onnx"
@@ -8,23 +8,41 @@ default:
     @just --list --unsorted
 
 # Run the tests; arguments go to pytest
-test *arguments:
+test *arguments="--numprocesses 2 --dist loadfile":
     {{run}} pytest "$@"
 
-# Check style, types and imports
-lint:
+# Check style, types and imports, and that the compiled page is current
+lint: page
     {{run}} ruff check
     {{run}} ruff format --check
     {{run}} mypy
     {{run}} lint-imports
+    npm run --silent --prefix browser lint
+    test -z "$(git status --porcelain browser/descant_site/page | tee /dev/stderr)"
+    luacheck --quiet bridge/daws --config bridge/daws/.luacheckrc
+    git ls-files '*.cpp' '*.hpp' '*.h' '*.mm' | xargs clang-format --dry-run --Werror
 
-# Measure speed; name groups (engine, tasks, bridge, browser) to run only those
+# Compile the page
+page:
+    npm ci --silent --prefix browser
+    npm run --silent --prefix browser build
+
+# Write the reference page and the README's picture
+docs:
+    {{run}} python docs/make_reference.py
+    {{run}} python docs/make_picture.py
+
+# Measure speed; name groups (engine, tasks, bridge, browser, live) to run only those
 bench *groups:
     {{run}} python -m benchmarks "$@"
 
-# Measure the music
+# Measure the music; name sections to run only those
 quality *arguments:
     {{run}} python -m benchmarks.quality "$@"
+
+# Measure how well pulses and roles are inferred
+reading:
+    {{run}} python -m benchmarks.reading
 
 # Make a checkpoint the shipped model of that name
 ship-weights checkpoint name data held_out="../shared/model/corpus/valid.xz":

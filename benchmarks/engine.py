@@ -1,20 +1,16 @@
 """What one note costs, against the arithmetic beneath it and against other ways of getting it."""
 
-import os
-import subprocess
-import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 import descant
 from benchmarks.harness import Row, ms, timed
+from benchmarks.rivals import NO_NOTOCHORD, beside_notochord
 from descant.model.cache import Cache
 from descant.model.engine import Engine
 from descant.model.network import Network, load_network
@@ -101,18 +97,9 @@ def _given(network: Network, steps: list[Step]) -> float:
 
 
 def _against_notochord(band: descant.Clip) -> Row:
-    python = os.environ.get("NOTOCHORD_PYTHON") or (find_spec("notochord") and sys.executable)
-    if not python:
-        return Row("against Notochord", "not run: set NOTOCHORD_PYTHON to a Python that has it", "12x")
-    command = [python, str(Path(__file__).with_name("rival_notochord.py"))]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rival:
-
-        def two_events() -> float:
-            print(file=rival.stdin, flush=True)
-            return 2 * float(rival.stdout.readline())
-
-        rounds = [(two_events(), time.sleep(0.2) or _drawn(band, seed)) for seed in range(7)]
-    theirs, ours = map(median, zip(*rounds, strict=True))
+    if not (both := beside_notochord(partial(_drawn, band))):
+        return Row("against Notochord", NO_NOTOCHORD, "12x")
+    theirs, ours = 2 * both[0], both[1]  # two events make a note
     return Row("against Notochord", f"{theirs / ours:.1f}x faster a note ({ms(theirs)})", "12x", theirs >= 12 * ours)
 
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "humanize": ("commands", "give a clip a player's velocities and timing"),
     "score": ("commands", "measure how well the model predicts some files, and their musical statistics"),
     "serve": ("serve", "run the bridge to DAWs, the plugin and the page"),
+    "jam": ("jam", "play live with Descant, through MIDI ports"),
     "install": ("install", "put the clip script into a DAW"),
     "request": ("request", "answer one request from a DAW's clip script, through files"),
     "link": ("link", "connect a DAW's clip script to the bridge, through files"),

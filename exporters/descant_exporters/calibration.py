@@ -11,11 +11,12 @@ from descant_exporters.trials import BARS, MELODY_FIGURES, Trial, melody_figures
 
 TEMPERATURES = (0.3, 0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2)
 _TAKES = 4
+_LOOPS = 0.85  # of the way from real melodies' repetition to the most that any temperature gives
 _NOISE_LEAPS = 1.6  # times the real mean leap
 
 
 def calibrate(model: str, trials: Sequence[Trial], progress: Callable[[float], object]) -> dict[str, Any]:
-    """Loops: half of what real melodies would not have repeated is repeated. Noise: leaps are far wider than theirs."""
+    """Loops: repetition is near the most that the sampler allows. Noise: leaps are far wider than real melodies'."""
     real = np.nanmean([melody_figures(trial, trial.real) for trial in trials], 0)
     sweep = []
     for done, temperature in enumerate(TEMPERATURES, 1):
@@ -37,7 +38,7 @@ def calibrate(model: str, trials: Sequence[Trial], progress: Callable[[float], o
         for ours, theirs in zip((repetition, density, leap), real[[0, 2, 3]], strict=True)
     ]
     natural = fine[np.argmin(np.square([*misses, (in_scale - real[1]) / 0.02]).sum(0))]
-    loops = fine[(fine <= natural) & (repetition >= (1 + real[0]) / 2)].max(initial=fine[0])
+    loops = fine[(fine <= natural) & (repetition >= real[0] + _LOOPS * (repetition.max() - real[0]))].max(initial=fine[0])
     noise = fine[(fine >= natural) & (leap >= _NOISE_LEAPS * real[3])].min(initial=fine[-1])
     return {
         **{

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from descant.arrays import Floats, Ints
 from descant.model.cache import Cache
 from descant.model.fields import STEP_FIELDS
-from descant.model.matrix import FEW_ROWS
+from descant.model.matrix import FEW_ROWS, multiply_stacks
 from descant.model.network import Network
 from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE, KV_HEADS, aligned
@@ -49,7 +49,7 @@ class Engine:
         layers, capacity = len(network.layers), self.cache.capacity
         self._keys = aligned(layers, KV_HEADS, 1, HEAD_SIZE, capacity)
         self._values = aligned(layers, KV_HEADS, 1, capacity, HEAD_SIZE)
-        self._ones = np.ones((capacity, 1), np.float32)
+        self._ones = np.ones(capacity, np.float32)
         self._buffers = _Buffers(network.width, capacity)
         self._speeds = _rotation_speeds(network.width // HEAD_SIZE)
         self._views: dict[int, _Views] = {}
@@ -85,7 +85,7 @@ class Engine:
         self._embed(v, steps, numbers)
         keys, values, ones = self._keys[..., first:end], self._values[..., first:end, :], self._ones[first:end]
         new_keys, new_values = self._keys[..., slot:end], self._values[..., slot:end, :]
-        scores = v.scores(end - first)
+        scores, score_rows = v.scores(end - first)
         last = len(keys) - 1
         for i in range(last + 1):
             v.to_qkv[i]()
@@ -101,14 +101,14 @@ class Engine:
                     return v.x[:0]
                 v, whole = self._views_for(len(wanted)), v
                 v.x[:], v.qkv[:] = whole.x.take(wanted, 0), whole.qkv.take(wanted, 0)
-                scores, mask = v.scores(end - first), mask if mask is None else mask.take(wanted, 0)
+                (scores, score_rows), mask = v.scores(end - first), mask if mask is None else mask.take(wanted, 0)
 
-            matmul(v.queries, keys[i], scores)
-            exp(scores, scores)  # queries and keys have a fixed length, so this cannot overflow
+            multiply_stacks(v.queries, keys[i], scores)
+            exp(score_rows, score_rows)  # queries and keys have a fixed length, so this cannot overflow
             if mask is not None:
                 multiply(scores, mask, scores)
-            matmul(scores, values[i], v.heard)
-            matmul(scores, ones, v.totals)
+            multiply_stacks(scores, values[i], v.heard)
+            score_rows.dot(ones, v.flat_totals)
             divide(v.heard, v.totals, v.heard)
             v.to_out[i]()
             add(v.x, v.change, v.x)
@@ -201,11 +201,14 @@ class _Views:
         self.qk_lengths, self.value_lengths = self.lengths[:, :-KV_HEADS, 0], self.lengths[:, -KV_HEADS:, 0]
         self.heard = grouped(buffers.heard[:rows])
         self.totals = np.ones((*self._groups, 1), np.float32)
+        self.flat_totals = self.totals.reshape(-1)
 
         self.to_qkv = [layer.qkv.product(buffers.x, buffers.qkv, rows) for layer in network.layers]
         self.to_out = [layer.out.product(buffers.heard, buffers.change, rows) for layer in network.layers]
         self.to_up = [layer.up.product(buffers.x, buffers.hidden, rows) for layer in network.layers]
         self.to_down = [layer.down.product(buffers.hidden, buffers.change, rows) for layer in network.layers]
 
-    def scores(self, slots: int) -> Floats:
-        return np.ndarray((*self._groups, slots), np.float32, self._scores)
+    def scores(self, slots: int) -> tuple[Floats, Floats]:
+        """By head, and as one matrix."""
+        rows = np.ndarray((len(self.flat_totals), slots), np.float32, self._scores)
+        return rows.reshape(*self._groups, slots), rows

@@ -11,7 +11,7 @@ from descant.writing.plan import Voice
 
 Played = tuple[int, int]  # a position in the bar, and a pitch
 _RECENT_BARS, _MOST_FIGURES = 16, 400
-_RECALL, _REPLAYED, _STUTTER = 1.5, -12.0, -2.5
+_RECALL, _REPLAYED, _STUTTER = 2.0, -12.0, -2.5
 _UNISONS = 4
 _RIFF = 24  # a part that has itself replayed this many notes may go on doing so
 _REPLAY, _DEPARTURE = 12, 7  # notes that may go as they did before, and new ones that must then follow
