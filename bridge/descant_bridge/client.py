@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -12,7 +11,9 @@ from websockets.asyncio.server import ServerConnection, broadcast
 
 from descant.errors import DescantError
 from descant.protocol.handler import Event, encode, error_event, id_of, parse_message
+from descant.protocol.live import is_live
 from descant_bridge import limits
+from descant_bridge.allowance import Allowance
 from descant_bridge.turns import Seat
 
 Message = Mapping[str, Any]
@@ -32,7 +33,7 @@ class Client:
         self.running = asyncio.Semaphore(limits.RUNNING_REQUESTS)
         self._socket, self._answer = socket, answer
         self._requests: dict[asyncio.Task[None], tuple[object, int]] = {}  # each with its id and size
-        self._allowance, self._allowed_at = float(limits.MESSAGES_AT_ONCE), time.monotonic()
+        self._allowance = Allowance(limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE)
 
     async def listen(self, on_reply: Callable[["Client", Message], None]) -> None:
         """Until the connection ends, and its requests with it."""
@@ -72,6 +73,8 @@ class Client:
                 await self.send({"event": "cancelled", "id": name})
             elif message.get("type") == "daw.reply":
                 on_reply(self, message)
+            elif is_live(message):  # one at a time, which keeps their order and needs no queue or rate limit
+                await self.send(await self._outcome(name, message))
             else:
                 self._admit(len(text))
                 task = asyncio.create_task(self._serve(name, message))
@@ -81,12 +84,9 @@ class Client:
             await self.send(error_event(name, error))
 
     def _admit(self, size: int) -> None:
-        now = time.monotonic()
-        earned = (now - self._allowed_at) * limits.MESSAGES_A_SECOND
-        self._allowance, self._allowed_at = min(self._allowance + earned, limits.MESSAGES_AT_ONCE), now
-        if self._allowance < 1:
+        if self._allowance.left < 1:
             raise DescantError(f"too many requests; the rate limit is {limits.MESSAGES_A_SECOND} a second")
-        self._allowance -= 1
+        self._allowance.spend(1)
         if len(self._requests) >= limits.OPEN_REQUESTS:
             raise DescantError(f"the queue is full at its limit of {limits.OPEN_REQUESTS} requests; wait or cancel one")
         if size + sum(other for _, other in self._requests.values()) > limits.OPEN_BYTES:
@@ -94,16 +94,18 @@ class Client:
 
     async def _serve(self, name: str | int | None, message: Message) -> None:
         with suppress(ConnectionClosed):
-            try:
-                last = {"event": "done", "id": name, **await self._answer(self, message)}
-            except DescantError as error:
-                last = error_event(name, error)
-            except ConnectionClosed:
-                raise
-            except Exception as error:
-                _log.exception("a request failed")
-                last = error_event(name, DescantError(f"a fault in Descant ({type(error).__name__}); please report it"))
-            await self.send(last)
+            await self.send(await self._outcome(name, message))
+
+    async def _outcome(self, name: str | int | None, message: Message) -> Event:
+        try:
+            return {"event": "done", "id": name, **await self._answer(self, message)}
+        except DescantError as error:
+            return error_event(name, error)
+        except ConnectionClosed:
+            raise
+        except Exception as error:
+            _log.exception("a request failed")
+            return error_event(name, DescantError(f"a fault in Descant ({type(error).__name__}); please report it"))
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:

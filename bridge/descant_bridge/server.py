@@ -12,10 +12,12 @@ from websockets.asyncio.server import ServerConnection, serve
 from descant.errors import DescantError
 from descant.protocol.clips import check_object
 from descant.protocol.handler import TYPES, Event, Handler, check_version
+from descant.protocol.live import is_live
 from descant_bridge import limits
 from descant_bridge.access import Access
 from descant_bridge.client import Client, Message, Route
 from descant_bridge.daws import Daws
+from descant_bridge.live import LiveLane
 from descant_bridge.page import PageFiles, page_response
 from descant_bridge.ports.service import Ports
 from descant_bridge.turns import LAST_EVENTS, Line, Seat
@@ -28,7 +30,7 @@ class Bridge:
         self._handler, self._page, self._access = handler, page, access
         self._daws = Daws()
         self._line = Line()
-        self._clients: set[Client] = set()
+        self._clients: dict[Client, LiveLane] = {}
         self._changed, self._ending = asyncio.Event(), False
         self._routes = {"describe": Route(self._describe), **self._daws.routes, **ports.routes}
 
@@ -81,25 +83,30 @@ class Bridge:
 
     async def _attend(self, socket: ServerConnection) -> None:
         client = Client(socket, self.seat(), self._answer)
-        self._clients.add(client)
+        self._clients[client] = LiveLane(self._handler, client.seat)
         self._changed.set()
         try:
             await client.listen(self._daws.reply)
         finally:
             self._daws.forget(client)
             await client.seat.settle()
-            self._clients.remove(client)
+            del self._clients[client]
             self._changed.set()
 
     async def _answer(self, client: Client, message: Message) -> Event:
         check_version(message)
+        if is_live(message):
+            return await self._clients[client].answer(message)
         if isinstance(kind := message.get("type"), str) and kind in self._routes:
             answer, fields = self._routes[kind]
             if fields is not None:
                 check_object(message, {"type", "id", "version", *fields})
             return await answer(client, message)
         if kind not in TYPES:
-            raise DescantError(f"must be one of {', '.join(dict.fromkeys([*TYPES, 'cancel', *self._routes]))}", "type")
+            raise DescantError(
+                f"must be one of {', '.join(dict.fromkeys([*TYPES, 'jam.start', 'query', 'cancel', *self._routes]))}",
+                "type",
+            )
         return await self._stream(client, self._handler.events(message))
 
     async def _stream(self, client: Client, events: Iterator[Event]) -> Event:

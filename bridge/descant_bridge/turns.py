@@ -30,7 +30,7 @@ class Line:
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
-        self.threads = ThreadPoolExecutor(limits.CLIENTS + 1)  # it starts a new one only when none is idle
+        self.threads = ThreadPoolExecutor(2 * limits.CLIENTS + 1)  # it starts a new one only when none is idle
         self.length = 0  # turns that are waited for or under way
 
 
@@ -47,11 +47,17 @@ class Seat:
             async with self._own:
                 await self.settle()
                 async with self._line.lock:
-                    self._latest = result = asyncio.get_running_loop().run_in_executor(self._line.threads, work)
-                    await asyncio.wait([result], timeout=_PATIENCE_SECONDS)
+                    self._latest = result = self.run_at_once(work)
+                    # In processor time, or a busy computer would make every turn seem long.
+                    end = time.process_time() + _PATIENCE_SECONDS
+                    while not result.done() and time.process_time() < end:
+                        await asyncio.wait([result], timeout=_PATIENCE_SECONDS / 2)
                 return await asyncio.shield(result)
         finally:
             self._line.length -= 1
+
+    def run_at_once(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._line.threads, work)
 
     async def settle(self) -> None:
         """A thread cannot be interrupted, so work that was cancelled may still be under way. This waits for it."""

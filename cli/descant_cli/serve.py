@@ -7,6 +7,7 @@ import secrets
 import signal
 import socket
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractAsyncContextManager, nullcontext
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import quote
@@ -17,6 +18,7 @@ from descant.model.weights import DEFAULT_MODEL, find_weights, shipped_models
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
 from descant_bridge.access import Access
+from descant_bridge.osc import server as osc
 from descant_bridge.page import page_files
 from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
@@ -29,6 +31,8 @@ from descant_site import PAGE
 
 _TOKEN_VARIABLE = "DESCANT_TOKEN"
 _SHORTEST_TOKEN = 12
+_PORT = values.whole(0, 65535)
+_OSC_OPTIONS = ("osc", "osc_port", "osc_reply_port", "osc_bpm")
 _PORT_OPTIONS = ("ports", "in", "out", "bpm", "meter", "trigger", "jack")  # each of them opens the ports
 
 
@@ -49,6 +53,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--jack", action="store_true", help="use JACK's MIDI ports")
     add("--list-ports", action="store_true", help="show the MIDI ports and exit")
 
+    add = parser.add_argument_group("OSC").add_argument
+    add("--osc", action="store_true", help="answer Notochord's OSC messages, on loopback")
+    add("--osc-port", metavar="N", help=f"0 picks a free one (default: {osc.DEFAULT_PORT})")
+    add("--osc-reply-port", metavar="N", help="reply to this port in place of the sender's")
+    add("--osc-bpm", metavar="N", help="the tempo of the inner grid (default: 120)")
+
     add = parser.add_argument_group("Beyond this computer", "These clients need a token.").add_argument
     add("--host", default=DEFAULT_HOST, metavar="ADDRESS", help="listen on this interface; 0.0.0.0 is all of them")
     add("--allow-origin", action="append", default=[], metavar="URL", help="let pages from this site connect")
@@ -65,7 +75,7 @@ async def _list_ports(jack: bool) -> None:
 
 
 async def _serve(given: dict[str, Any]) -> None:
-    port = read_field(given, "port", values.whole(0, 65535)) or 0
+    port = read_field(given, "port", _PORT) or 0
     idle_seconds = read_field(given, "idle_exit", values.number(0, 1e9))
     read_field(given, "bpm", read_bpm), read_field(given, "meter", values.meter)
     trigger = read_field(given, "trigger", prompt.read_trigger)
@@ -76,16 +86,33 @@ async def _serve(given: dict[str, Any]) -> None:
 
     loop = asyncio.get_running_loop()
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(bridge.end))
-    async with bridge.listening(host, port) as port:
+    async with bridge.listening(host, port) as port, _osc(given) as osc_port:
         try:
             address = f"{_name_of(host)}:{port}/" + (f"?token={quote(access.token)}" if access.token else "")
             print(f"Page:      http://{address}\nWebsocket: ws://{address}", flush=True)
+            if osc_port:
+                print(f"OSC:       udp://{osc.HOST}:{osc_port}", flush=True)
             if any(given[option] for option in _PORT_OPTIONS) and await _open_ports(ports, given, trigger):
                 prompt.Prompt(Performer(handler, ports, bridge.seat()), ports).start()
             await bridge.run(idle_seconds)
         finally:
             ports.listeners.clear()
             await ports.close()
+
+
+def _osc(given: dict[str, Any]) -> AbstractAsyncContextManager[int | None]:
+    if not any(given[option] for option in _OSC_OPTIONS):
+        return nullcontext()
+    if given["idle_exit"]:
+        raise DescantError("cannot go with OSC, whose clients have no connection to wait for", "idle_exit")
+    port = read_field(given, "osc_port", _PORT)
+    return osc.listening(
+        osc.DEFAULT_PORT if port is None else port,
+        reply_port=read_field(given, "osc_reply_port", _PORT),
+        complain=prompt.complain,
+        bpm=read_field(given, "osc_bpm", read_bpm),
+        model=given["model"],
+    )
 
 
 def _address(text: object) -> str:

@@ -19,7 +19,7 @@ from descant.music.instruments import PROGRAM_NAMES
 from descant.music.keys import SCALES
 from descant.music.parts import PART_NAMES
 from descant.music.summary import describe_track
-from descant.options import WRITING, Options, declared_for, parse_options
+from descant.options import LIVE, WRITING, Options, declared_for, parse_options
 from descant.protocol.clips import check_object, clip_json, midi_json, read_clip, read_field
 from descant.writing.compose import Advance, Composition
 from descant.writing.scoring import scoring
@@ -106,7 +106,7 @@ class Handler:
             return
 
         with blaming("options"):
-            given = self._given(task, request.get("options"))
+            given = self.given(task, request.get("options"))
             options = parse_options("inspect" if task == "convert" else task, given)
         include = read_field(request, "include", _included)
         include = include if include is not None else ["midi"] * bool(request.get("midi") or task == "convert")
@@ -123,7 +123,8 @@ class Handler:
             raise DescantError(error.cause, f"options.{error.field}" if error.field else "clip") from None
         yield done
 
-    def _given(self, task: str, options: object) -> dict[str, Any]:
+    def given(self, task: str, options: object) -> dict[str, Any]:
+        """A request's options as the library takes them, with the model's name turned into its file."""
         if not isinstance(options := {} if options is None else options, dict):
             raise DescantError("must be a JSON object")
         given = {key.replace("-", "_"): value for key, value in options.items()}
@@ -189,7 +190,7 @@ class Handler:
                     | ({"choices": option.choices} if option.choices else {})
                     for name, option in declared_for(task).items()
                 }
-                for task in (*WRITING, "inspect", "score")
+                for task in (*WRITING, "inspect", "score", *LIVE)
             },
         }
 
