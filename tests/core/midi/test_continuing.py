@@ -14,7 +14,7 @@ REAL_FILES = [path for folder in FOLDERS for path in sorted(SHARED.glob(f"music/
 BEYOND_OTHERS = {
     "controller_over_127", "key_out_of_range", "last_byte_missing", "meter_two_bytes", "riff_rmid", "smpte_division",
     "running_status_after_sysex", "type2_patterns", "unknown_chunk", "test-2-tracks-type-2", "test-non-midi-track",
-    "test-running-status-sysex",
+    "test-running-status-sysex", "hanging_note",
 }  # fmt: skip
 
 
