@@ -34,7 +34,8 @@ const apart = {
   },
 };
 
-await rm(outdir, { recursive: true, force: true });
+// A folder that was given is not ours to empty.
+if (!process.argv[2]) await rm(outdir, { recursive: true, force: true });
 await cp("public", outdir, { recursive: true });
 await cp("src/index.html", `${outdir}/index.html`);
 await build({
