@@ -38,11 +38,11 @@ class Listener:
 
     @property
     def struck(self):
-        return [pitch for _, status, pitch, _ in self.heard if status & 0xF0 == NOTE_ON]
+        return [pitch for _, status, pitch, *_ in self.heard if status & 0xF0 == NOTE_ON]
 
     @property
     def sounding(self):
-        latest = {(status & 0x0F, pitch): status & 0xF0 for _, status, pitch, _ in self.heard}
+        latest = {(status & 0x0F, pitch): status & 0xF0 for _, status, pitch, *_ in self.heard if status < 0xA0}
         return sorted(pitch for (_, pitch), kind in latest.items() if kind == NOTE_ON)
 
     def wait_for(self, sounding):

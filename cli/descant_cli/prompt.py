@@ -2,13 +2,7 @@
 
 import asyncio
 import re
-import shlex
 import sys
-from argparse import ArgumentParser
-from contextlib import suppress
-from io import FileIO
-from threading import Thread
-from typing import NoReturn
 
 from descant import DescantError, values
 from descant.errors import blaming
@@ -18,19 +12,15 @@ from descant.options import WRITING, declared_for, parse_options
 from descant.protocol.handler import Event
 from descant_bridge.ports.performer import Order, Performer
 from descant_bridge.ports.service import USUAL_BARS, Ports, read_bars
+from descant_cli import terminal
 from descant_cli.commands import add_options
-from descant_cli.text import plain
+from descant_cli.terminal import complain, say
 
 HELP = """\
 Play something, then type a task with its usual options. Its notes begin on the next bar line.
   continue --bars 4            accompany --add bass,drums --loop            generate --parts drums --loop
 Enter gives another take, `stop` stops the phrase, and `continue --help` lists the options."""
 _FIRST_LINE = "continue --bars 4"
-
-
-class _LineParser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise DescantError(message)
 
 
 def read_trigger(text: object) -> tuple[int, int]:
@@ -41,14 +31,11 @@ def read_trigger(text: object) -> tuple[int, int]:
 
 
 def read_order(line: str) -> Order:
-    try:
-        words = shlex.split(line)
-    except ValueError:
-        raise DescantError("a quotation mark is not closed") from None
+    words = terminal.words_of(line)
     task, *flags = words[1:] if words[0] == "descant" and words[1:] else words
     if task not in WRITING:
         raise DescantError(f"{task!r} is not a task; type {', '.join(WRITING)}, stop or help")
-    parser = _LineParser(prog=task, conflict_handler="resolve")
+    parser = terminal.LineParser(prog=task, conflict_handler="resolve")
     add_options(parser, task)
     parser.add_argument("--loop", action="store_true", help="play it until it is stopped or replaced")
     parser.add_argument("--listen", metavar="BARS", help=f"how much of your playing to use (default: {USUAL_BARS})")
@@ -68,13 +55,7 @@ class Prompt:
 
     def start(self) -> None:
         self._ports.listeners.append(self._show)
-        Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
-
-    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
-        # Unbuffered, because Python cannot exit while a thread holds the lock of sys.stdin.
-        with suppress(OSError, RuntimeError), FileIO(0, closefd=False) as keyboard:
-            for line in keyboard:
-                loop.call_soon_threadsafe(self._obey, line.decode(errors="replace").strip())
+        terminal.read_lines(self._obey)
 
     def _obey(self, line: str) -> None:
         if line.lower() in ("help", "?"):
@@ -108,23 +89,16 @@ class Prompt:
             case {"event": "trigger"}:
                 self._obey("")
             case {"event": "transport", "rolling": rolling}:
-                _say("The clock is running." if rolling else "The clock has stopped.")
+                say("The clock is running." if rolling else "The clock has stopped.")
             case {"event": "start", "tracks": tracks, "seed": seed}:
-                parts = ", ".join(f"{track['name'] or track['role']} on channel {track['channel']}" for track in tracks)
-                _say(f"Wrote {parts} (--seed {seed}).")
+                say(f"Wrote {terminal.parts_by_channel(tracks)} (--seed {seed}).")
             case {"event": "cued", "rolling": rolling}:
                 self._writing = None  # from here on it is the next launch that ends it, on a bar line
                 if not rolling:
-                    _say("It waits for the DAW to play and send MIDI clock.")
+                    say("It waits for the DAW to play and send MIDI clock.")
             case {"event": "launched"}:
-                _say("Playing.")
+                say("Playing.")
+            case {"event": "unplugged", "port": name}:
+                say(f"Lost {name}; was it unplugged?")
             case {"event": "closed"}:
-                _say("The MIDI ports are closed.")
-
-
-def complain(error: DescantError) -> None:
-    print(f"descant: {plain(str(error))}", file=sys.stderr, flush=True)
-
-
-def _say(text: str) -> None:
-    print(plain(text), flush=True)
+                say("The MIDI ports are closed.")

@@ -24,7 +24,7 @@ from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
 from descant_bridge.turns import tune_process
-from descant_cli import prompt
+from descant_cli import prompt, terminal
 from descant_cli.commands import engine_named
 from descant_cli.text import plain
 from descant_site import PAGE
@@ -45,13 +45,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("MIDI ports").add_argument
     add("--ports", action="store_true", help="open MIDI ports, and take tasks from this terminal")
-    add("--in", metavar="NAME", help="listen on this port in place of a virtual one; part of its name is enough")
-    add("--out", metavar="NAME", help="play on this port in place of a virtual one")
     add("--bpm", metavar="N", help="keep this tempo in place of following MIDI clock")
     add("--meter", metavar="N/D", help="the meter, which MIDI clock does not tell (default: 4/4)")
     add("--trigger", metavar="KEY|ccN", help="a key or controller, such as C2 or cc64, that asks for a phrase")
-    add("--jack", action="store_true", help="use JACK's MIDI ports")
-    add("--list-ports", action="store_true", help="show the MIDI ports and exit")
+    terminal.add_port_arguments(add)
 
     add = parser.add_argument_group("OSC").add_argument
     add("--osc", action="store_true", help="answer Notochord's OSC messages, on loopback")
@@ -66,12 +63,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    asyncio.run(_list_ports(arguments.jack) if arguments.list_ports else _serve(vars(arguments)))
-
-
-async def _list_ports(jack: bool) -> None:
-    for side, names in (await Ports(jack).names()).items():
-        print(f"{side.capitalize()}:", *(f"  {plain(name)}" for name in names or ["none"]), sep="\n")
+    if arguments.list_ports:
+        terminal.show_ports(asyncio.run(Ports(arguments.jack).names()))
+    else:
+        asyncio.run(_serve(vars(arguments)))
 
 
 async def _serve(given: dict[str, Any]) -> None:
@@ -84,8 +79,7 @@ async def _serve(given: dict[str, Any]) -> None:
     handler = _handler(given["model"], given["engine"])
     bridge = Bridge(handler, page_files(PAGE), access, ports)
 
-    loop = asyncio.get_running_loop()
-    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(bridge.end))
+    terminal.on_signal(signal.SIGTERM, bridge.end)
     async with bridge.listening(host, port) as port, _osc(given) as osc_port:
         try:
             address = f"{_name_of(host)}:{port}/" + (f"?token={quote(access.token)}" if access.token else "")
@@ -109,7 +103,7 @@ def _osc(given: dict[str, Any]) -> AbstractAsyncContextManager[int | None]:
     return osc.listening(
         osc.DEFAULT_PORT if port is None else port,
         reply_port=read_field(given, "osc_reply_port", _PORT),
-        complain=prompt.complain,
+        complain=terminal.complain,
         bpm=read_field(given, "osc_bpm", read_bpm),
         model=given["model"],
     )
@@ -167,7 +161,7 @@ async def _open_ports(ports: Ports, given: dict[str, Any], trigger: tuple[int, i
     except DescantError as error:
         if error.field:
             raise
-        prompt.complain(error)
+        terminal.complain(error)
         return False
     if trigger:
         await ports.link.ask("trigger", kind=trigger[0], number=trigger[1])

@@ -5,6 +5,7 @@ from collections import deque
 TICK, START, CONTINUE, STOP, SONG_POSITION = 0xF8, 0xFA, 0xFB, 0xFC, 0xF2
 TICKS_A_BEAT = 24
 SLOWEST_BPM, FASTEST_BPM = 20, 400
+AHEAD_SECONDS = 0.1  # by which a DAW's first notes may come before its first tick
 _LOST_SECONDS = 1.0
 _ALMOST_A_TICK = 0.999
 

@@ -45,6 +45,11 @@ class Devices:
             raise DescantError(f"cannot open MIDI ports ({str(error).rstrip('.')}); {hint}") from None
 
 
+def is_present(port: Any) -> bool:
+    """Of a named port. Asking mido would open a new client of the MIDI system each time."""
+    return port.name in port._rt.get_ports()
+
+
 def _choose(wanted: str | None, names: Sequence[str], virtual: str) -> dict[str, Any]:
     if not wanted:
         return {"name": virtual, "client_name": virtual, "virtual": True}

@@ -25,7 +25,9 @@ class Ports:
     """There is one pair of ports, which all clients share. A phrase lives as long as the request that plays it."""
 
     def __init__(self, jack: bool = False) -> None:
-        self.listeners: list[Callable[[Event], object]] = []  # of `transport`, `trigger` and `closed` events
+        self.listeners: list[
+            Callable[[Event], object]
+        ] = []  # of `transport`, `trigger`, `unplugged` and `closed` events
         self._jack = jack
         self._link: Link | None = None
         self._opened_as: object = None
@@ -117,6 +119,8 @@ class Ports:
         for number, news in self._phrases.items():
             if event["event"] == "closed" or event.get("phrase") == number:
                 news.put_nowait(event)
+        if event["event"] == "unplugged":
+            self._opened_as = None  # so that the same names open the ports anew
         if "phrase" not in event:
             for listener in self.listeners:
                 listener(event)

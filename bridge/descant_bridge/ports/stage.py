@@ -13,12 +13,11 @@ from descant.music.clip import DEFAULT_METER
 from descant.music.events import Meter
 from descant.protocol.handler import Event
 from descant_bridge.ports.capture import Capture
-from descant_bridge.ports.clocks import MidiClock, OwnClock
+from descant_bridge.ports.clocks import AHEAD_SECONDS, MidiClock, OwnClock
 from descant_bridge.ports.player import EPSILON, Player
 
 _PAUSE_SECONDS = 0.5  # a DAW that loops may stop for an instant
 _OVERSHOOT = 0.25  # beats that it may run past the end of its loop
-_AHEAD_SECONDS = 0.1  # by which its first notes may come before its first tick
 _TOO_LATE = 4  # beats after which a note that a stall has held up is left out
 
 
@@ -68,7 +67,7 @@ class Stage:
         self._unplaced.append((now, message))
         while self._rolling and self._unplaced:
             time, message = self._unplaced.popleft()
-            if now - time < _AHEAD_SECONDS:
+            if now - time < AHEAD_SECONDS:
                 self._capture.receive(message, self._beat)
 
     def advance(self, now: float) -> None:
