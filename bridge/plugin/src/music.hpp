@@ -10,6 +10,9 @@ namespace descant {
 // A played note may come this much before its bar line, and still belong to the bar.
 constexpr double kEarly = 0.1;
 
+constexpr int kNoteOff = 0x80, kNoteOn = 0x90, kControl = 0xB0;
+constexpr int kSustain = 64, kAllSoundOff = 120, kAllNotesOff = 123;
+
 struct Note {
     double onset, duration;
     int pitch, velocity;

@@ -1,6 +1,7 @@
 #include "parameters.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 namespace descant {
@@ -37,6 +38,16 @@ const ParamSpec& specOf(Param param) {
         {"capture", "Capture", ParamSpec::toggle, 1, 0, 1},
         {"loop", "Loop", ParamSpec::toggle, 0, 0, 1},
         {"thru", "Thru", ParamSpec::toggle, 1, 0, 1},
+        {"jam", "Jam", ParamSpec::toggle, 0, 0, 1},
+        oneOf("mode", "Jam mode", {"Accompany", "Trade", "Harmonize", "Solo"}),
+        oneOf("band", "Parts",
+              {"Auto", "Melody", "Chords", "Bass", "Drums", "Pad", "Lead", "Arp", "Bass, drums", "Trio", "Quartet"}),
+        {"turn", "Turn", ParamSpec::whole, 4, 1, 16},
+        oneOf("density", "Density", {"Auto", "Sparse", "Medium", "Dense"}),
+        oneOf("register", "Register", {"Auto", "Low", "Mid", "High"}),
+        {"softest", "Softest", ParamSpec::whole, 1, 1, 127},
+        {"loudest", "Loudest", ParamSpec::whole, 127, 1, 127},
+        {"panic", "Panic", ParamSpec::toggle, 0, 0, 1},
         oneOf("status", "Status", {"Offline", "Ready", "Writing"}),
         {"take", "Take", ParamSpec::whole, 0, 0, kMostTakes},
     }};
@@ -65,6 +76,14 @@ bool rewrites(Task task) { return task == Task::fill || task == Task::vary || ta
 Parameters::Parameters() {
     for (unsigned index = 0; index < kParamCount; ++index) values_[index] = specOf(static_cast<Param>(index)).initial;
 }
+
+std::string Parameters::word(Param param) const {
+    std::string choice = specOf(param).choices[whole(param)];
+    choice[0] = static_cast<char>(std::tolower(choice[0]));
+    return choice;
+}
+
+double Parameters::hundredths(Param param) const { return std::round(get(param) * 100.0) / 100; }
 
 void Parameters::set(Param param, float value) {
     if (std::isnan(value)) return;

@@ -24,10 +24,20 @@ enum class Param {
     capture,
     loop,
     thru,
+    jam,
+    mode,
+    band,
+    turn,
+    density,
+    range,
+    softest,
+    loudest,
+    panic,
     status,
     take
 };
 enum class Task { continuing, generate, accompany, fill, vary, humanize };
+enum class Mode { accompany, trade, harmonize, solo };
 enum class Status { offline, ready, writing };
 constexpr unsigned kParamCount = static_cast<unsigned>(Param::take) + 1;
 constexpr size_t kMostTakes = 16;
@@ -57,7 +67,10 @@ public:
     int whole(Param param) const { return static_cast<int>(get(param)); }
     bool on(Param param) const { return whole(param) != 0; }
     Task task() const { return static_cast<Task>(whole(Param::task)); }
-    const std::string& choice(Param param) const { return specOf(param).choices[whole(param)]; }
+    Mode mode() const { return static_cast<Mode>(whole(Param::mode)); }
+    // As the protocol has them.
+    std::string word(Param param) const;
+    double hundredths(Param param) const;
 
 private:
     std::array<std::atomic<float>, kParamCount> values_;

@@ -84,9 +84,13 @@ class DescantPlugin final : public Instance, NoteOutput {
     }
 
     bool send(const NoteEvent& note) override {
-        const auto status = static_cast<uint8_t>((note.velocity ? 0x90 : 0x80) | note.channel);
-        return writeMidiEvent(
-            {note.frame, 3, {status, static_cast<uint8_t>(note.pitch), static_cast<uint8_t>(note.velocity)}, nullptr});
+        return write(note.frame, (note.velocity ? kNoteOn : kNoteOff) | note.channel, note.pitch, note.velocity);
+    }
+
+    void control(int channel, int controller, int value) override { write(0, kControl | channel, controller, value); }
+
+    bool write(uint32_t frame, uint8_t status, uint8_t first, uint8_t second) {
+        return writeMidiEvent({frame, 3, {status, first, second}, nullptr});
     }
 
     const Format format_ = hostFormat();

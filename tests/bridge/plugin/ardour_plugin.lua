@@ -43,13 +43,13 @@ function locate(beat)
   wait_until(function() return Session:transport_sample() == sample end, "the locate")
 end
 
--- A new track, with what `source` played from the start until this beat.
-function recording_of(source, name, beat)
+-- A new track, with what `source` played from the start until `finish`: a beat, or a function that waits.
+function recording_of(source, name, finish)
   local tape = new_track(name)
   tape:input():disconnect_all(nil)
   tape:input():midi(0):connect(source:output():midi(0):name())
   locate(0)
-  record(tape, function() wait_for_beat(beat) end)
+  record(tape, type(finish) == "function" and finish or function() wait_for_beat(finish) end)
   tape:input():disconnect_all(nil)
   report(name, notes_of(tape))
   return tape

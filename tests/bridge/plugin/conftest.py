@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from bridge.plugin.plugin_host import Host
+from bridge.plugin.tap import Tap
 from served import serving
 from support import ROOT, missing, need
 
@@ -38,6 +39,12 @@ def build():
 def bridge_port():
     with serving() as served:
         yield urlsplit(served.url).port
+
+
+@pytest.fixture
+def tap(bridge_port):
+    with Tap(bridge_port) as tap:
+        yield tap
 
 
 @pytest.fixture

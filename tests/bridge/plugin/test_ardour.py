@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ardour import Ardour, scratch_home
+from ardour import Ardour, scratch_home, wait_until
 from bridge.plugin.library import assert_same, written
 from served import serving
 from support import need
@@ -53,6 +53,15 @@ descant.set("Task", 1); descant.set("Bars", 4); descant.set("Part", 6)
 locate(3)
 descant.write()
 recording_of(writer, "Tape", 16)
+"""
+
+
+JAM = """
+local band = new_track("Band")
+local descant = add_plugin(band)
+descant.set("Jam", 1); descant.set("Jam mode", 3); descant.set("Parts", 3); descant.set("Seed", 5)
+wait_until(function() return descant.get("Status") == 1 end, "the bridge")
+recording_of(band, "Tape", function() wait_for("enough") end)
 """
 
 
@@ -110,3 +119,13 @@ def test_every_note_is_at_its_beat_through_tempo_changes(ardour_with_plugin, tmp
     (take,) = saved_project(tmp_path, "Writer")["takes"]
     assert (take["start"], take["end"], take["meter"], take["bpm"]) == (3, 15, meter, 232)
     assert_same(recorded, take["notes"])
+
+
+def test_a_solo_is_recorded_as_it_is_drawn(ardour_with_plugin, tap):
+    with ardour_with_plugin(JAM, tap.port) as ardour:
+        wait_until(lambda: len(tap.struck()) >= 12, "twelve notes")
+        ardour.tell("enough")
+        recorded = ardour.reported("Tape")
+    assert recorded
+    for onset, _, pitch, velocity in recorded:  # on a busy machine some come late, or not at all
+        assert any(-0.002 < onset - beat < 0.3 and note == [pitch, velocity] for beat, (_, *note) in tap.struck())

@@ -9,13 +9,15 @@ from playwright.sync_api import sync_playwright
 import descant
 from ardour import wait_until
 from bridge.plugin.library import assert_same, written
-from bridge.plugin.plugin_host import project_of, take_of
+from bridge.plugin.plugin_host import READY, project_of, take_of
+from bridge.plugin.tap import JammingHost
 from support import need
 
 # In the window's own pixels, with Generate chosen.
 PLACES = {
     "generate": (240, 26), "part": (58, 344), "bass": (60, 218), "fewer bars": (122, 344), "creativity": (332, 344),
     "chords": (600, 344), "back": (158, 390), "next": (220, 390), "save": (554, 390), "drag": (658, 390),
+    "jam": (590, 26), "harmonize": (310, 26),
 }  # fmt: skip
 NOTES = [[7.95, 1, 60, 90], [9, 1, 62, 80], [10, 0.5, 62, 70], [10, 5, 67, 127]]
 DROP_PAGE = """<body style="height: 100vh" ondragover="entered = true; return false" ondrop="
@@ -98,3 +100,17 @@ def test_a_take_is_dragged_into_another_program(screen, offline):
         hands.do("mouseup", 1)
         dropped = page.wait_for_function("window.dropped").json_value()
     assert bytes(dropped) == (offline.home / "Music/Descant/generate-1.mid").read_bytes()
+
+
+def test_a_jam_is_saved_as_midi(screen, build, tmp_path, tap):
+    with JammingHost(build, tmp_path, tap) as host:
+        hands = Hands(host)
+        hands.click("jam", "harmonize")
+        host.wait_for(READY)
+        host.jam(0, 4, [[1, 1, 72, 90]])
+        host.stop()
+        hands.click("drag")  # Save jam is in its place
+        wait_until(lambda: tap.asked("jam.save"), "the file")
+    musician, companions = descant.load(tmp_path / "Music/Descant/jam.mid").tracks
+    assert_same(musician.notes, [[1, 1, 72, 90]])
+    assert sorted(note.pitch for note in companions.notes) == sorted(p for _, p in host.onsets() if p != 72)

@@ -42,6 +42,26 @@ struct Report {
     int velocity = 0;  // 0 ends the note
 };
 
+// The same for a jam, which needs the clock block by block, and the pedal.
+struct JamEvent {
+    enum Kind { began, reached, ended, midi };
+
+    Kind kind;
+    double beat = 0;
+    unsigned pass = 0;
+    std::array<uint8_t, 3> message{};
+};
+
+constexpr double kLatestJamNote = 0.25;  // a note that comes later than this is not struck
+
+struct JamNote {
+    unsigned pass;
+    Note note;  // one of velocity 0 ends it
+};
+
+template <typename T>
+using Queue = boost::lockfree::spsc_queue<T, boost::lockfree::capacity<8192>>;
+
 struct Cue {
     Phrase phrase;
     unsigned serial = 0;  // stays the same while a take grows bar by bar
@@ -52,10 +72,13 @@ struct Exchange {
 
     // To the audio thread
     TripleBuffer<Cue> cue;
-    std::atomic<bool> restored{true};
+    Queue<JamNote> jamNotes;
+    std::atomic<bool> restored{true}, panicked{false}, jamHushed{false};  // it switches these off again
 
     // From it
-    boost::lockfree::spsc_queue<Report, boost::lockfree::capacity<8192>> reports;
+    Queue<Report> reports;
+    Queue<JamEvent> jamHeard;
+    std::atomic<bool> silenced{false};  // by a panic, until the song stops or Jam is switched
     std::atomic<double> playhead{0}, bpm{120};
     std::atomic<double> home{0};  // where playback last began or jumped to
     std::atomic<Meter> meter{Meter{}};

@@ -47,6 +47,20 @@ void Player::playUntil(uint32_t frame) {
     frame_ = std::max(frame_, std::min(frame, span_.frames - 1));
 }
 
+void Player::playLive(const Note& note) {
+    if (note.velocity) return strike({note.onset, kNever, note.pitch, note.velocity, note.channel}, note.onset);
+    const auto voice = voiceOf(note.channel, note.pitch);
+    if (voice != voices_.end() && !endVoice(voice)) voice->end = -kNever;
+}
+
+void Player::panic() {
+    release();
+    for (int key = 0; key < static_cast<int>(held_.size()); ++key)
+        if (held_[key]) held_[key] = !output_.send({0, key / 128, key % 128, 0});
+    for (int channel = 0; channel < 16; ++channel)
+        for (const int controller : {kSustain, kAllNotesOff}) output_.control(channel, controller, 0);
+}
+
 bool Player::admit(const NoteEvent& event, bool wanted) {
     const bool shared = voiceOf(event.channel, event.pitch) != voices_.end();
     if (event.velocity == 0) {

@@ -18,6 +18,8 @@ class NoteOutput {
 public:
     // False if the host has no room left in this block.
     virtual bool send(const NoteEvent& event) = 0;
+    // At the start of the block.
+    virtual void control(int channel, int controller, int value) = 0;
 
 protected:
     ~NoteOutput() = default;
@@ -31,8 +33,12 @@ public:
     void begin(const Span& span, const Phrase& phrase, bool looped);
     // Sends what is due before this frame.
     void playUntil(uint32_t frame);
-    // Ends the phrase's notes at the start of the block.
+    // Begins a note that has no end yet, or with velocity 0 ends it, at the frame that was last played until.
+    void playLive(const Note& note);
+    // Ends our notes at the start of the block.
     void release();
+    // The same for all notes, whoever began them.
+    void panic();
     // Whether to pass on a note event of the track. `wanted` is false if the track is to be silent.
     bool admit(const NoteEvent& event, bool wanted);
 

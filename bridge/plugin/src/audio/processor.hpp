@@ -15,11 +15,13 @@ public:
     void begin(const HostTime& time, uint32_t frames, double sampleRate);
     // Whether to pass the message on.
     bool hear(uint32_t frame, const uint8_t* message, uint32_t size);
-    void finish() { player_.playUntil(span_.frames); }
+    void finish();
 
 private:
     void reportPass(const Span& last, bool wasCapturing);
     void reportButtons(double seconds);
+    void reportJam(bool wasJamming);
+    void playUntil(uint32_t frame);
 
     Exchange& exchange_;
     Transport transport_;
@@ -27,7 +29,9 @@ private:
     Span span_;
     const Cue silence_;
     unsigned serial_ = 0;
-    bool bypassed_ = false, capturing_ = false, goDown_ = false, nextDown_ = false;
+    unsigned jamPass_ = 0;
+    bool bypassed_ = false, capturing_ = false, jamming_ = false;
+    bool goDown_ = false, nextDown_ = false, panicDown_ = false, jamOn_ = false;
     double sinceRestored_ = 0;  // seconds
 };
 

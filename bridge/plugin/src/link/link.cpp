@@ -21,7 +21,6 @@ namespace websocket = boost::beast::websocket;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-constexpr auto kTickEvery = 10ms;
 constexpr auto kRetryAfter = 200ms;
 constexpr auto kLongestSilence = 30s;  // even to pings
 
@@ -65,8 +64,7 @@ public:
 
 private:
     void tick() {
-        listener_.tick();
-        tickTimer_.expires_after(kTickEvery);
+        tickTimer_.expires_after(listener_.tick());
         tickTimer_.async_wait([this](error_code) { tick(); });
     }
 

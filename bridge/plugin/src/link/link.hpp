@@ -1,6 +1,7 @@
 // Keeps up a connection to the bridge on this computer, from a thread of its own.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -13,8 +14,8 @@ class LinkListener {
 public:
     virtual void setConnection(Connection connection) = 0;
     virtual void receive(const std::string& message) = 0;
-    virtual bool isWaiting() const = 0;  // for a bridge to answer
-    virtual void tick() = 0;             // every few milliseconds
+    virtual bool isWaiting() const = 0;            // for a bridge to answer
+    virtual std::chrono::milliseconds tick() = 0;  // gives the time until the next
 
 protected:
     ~LinkListener() = default;

@@ -3,6 +3,8 @@
 #include <fstream>
 #include <iterator>
 
+#include "system/system.hpp"
+
 namespace descant {
 namespace {
 
@@ -57,13 +59,15 @@ std::string midiBytes(const Take& take) {
     return "MThd" + bigEndian(header.size(), 4) + header + "MTrk" + bigEndian(track.size(), 4) + track;
 }
 
-std::filesystem::path saveMidi(const Take& take, const std::filesystem::path& folder) {
+std::filesystem::path saveMidi(const Take& take) {
     std::string stem;  // a project from elsewhere could hold any text as the task
     std::copy_if(take.task.begin(), take.task.end(), std::back_inserter(stem),
                  [](char c) { return c >= 'a' && c <= 'z'; });
-    stem += "-" + std::to_string(take.seed);
+    return saveMidi(midiBytes(take), stem + "-" + std::to_string(take.seed));
+}
 
-    const std::string bytes = midiBytes(take);
+std::filesystem::path saveMidi(const std::string& bytes, const std::string& stem) {
+    const auto folder = homeFolder() / "Music" / "Descant";
     std::error_code unseen;  // any of these faults shows when the file is written
     std::filesystem::create_directories(folder, unseen);
     auto path = folder / (stem + ".mid");

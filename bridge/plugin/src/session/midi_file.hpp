@@ -9,7 +9,9 @@ namespace descant {
 
 // The take's first bar is at beat 0.
 std::string midiBytes(const Take& take);
-// Never over another file. Throws std::runtime_error with a message for the musician.
-std::filesystem::path saveMidi(const Take& take, const std::filesystem::path& folder);
+// Into Music/Descant, never over another file: some DAWs go on reading a dragged file where it lies.
+// Throws std::runtime_error with a message for the musician.
+std::filesystem::path saveMidi(const std::string& bytes, const std::string& stem);
+std::filesystem::path saveMidi(const Take& take);
 
 }  // namespace descant

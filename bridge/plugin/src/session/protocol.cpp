@@ -11,13 +11,6 @@ constexpr int kProtocol = 1;
 constexpr const char* kDescribeId = "describe";
 constexpr int kDrumChannel = 10;
 
-std::string lowered(std::string word) {
-    word[0] = static_cast<char>(std::tolower(word[0]));
-    return word;
-}
-
-double hundredths(float value) { return std::round(value * 100.0) / 100; }
-
 // A track for each channel.
 Json clipOf(const std::vector<Note>& notes, double origin, const Take& take) {
     std::map<int, Json> rows;
@@ -40,14 +33,12 @@ Json rangeOf(const Parameters& parameters, const std::vector<Note>& capture, Met
 
 Json optionsOf(const Parameters& parameters, const Project& project, const Take& take) {
     const Task task = parameters.task();
-    Json options{{"creativity", hundredths(parameters.get(Param::creativity))}};
-    if (parameters.on(Param::key)) options["key"] = parameters.choice(Param::key);
-    if (takesChords(task) && project.chords.find_first_not_of(' ') != std::string::npos)
-        options["chords"] = project.chords;
+    Json options{{"creativity", parameters.hundredths(Param::creativity)}};
+    if (parameters.on(Param::key)) options["key"] = parameters.word(Param::key);
+    if (takesChords(task) && !isBlank(project.chords)) options["chords"] = project.chords;
     if (!project.style.empty()) options["style"] = project.style;
-    if (usedBy(task, Param::part))
-        options[task == Task::generate ? "parts" : "add"] = lowered(parameters.choice(Param::part));
-    if (usedBy(task, Param::amount)) options["amount"] = hundredths(parameters.get(Param::amount));
+    if (usedBy(task, Param::part)) options[task == Task::generate ? "parts" : "add"] = parameters.word(Param::part);
+    if (usedBy(task, Param::amount)) options["amount"] = parameters.hundredths(Param::amount);
     if (usedBy(task, Param::from))
         options["range"] = rangeOf(parameters, project.capture, take.meter);
     else if (usedBy(task, Param::bars))
@@ -78,6 +69,8 @@ bool among(const std::vector<Note>& notes, const Note& wanted) {
     });
 }
 
+}  // namespace
+
 // "options.chords: ..." names the control that is labelled "Chords".
 std::string forMusician(std::string message) {
     const std::string prefix = "options.";
@@ -85,8 +78,6 @@ std::string forMusician(std::string message) {
     message[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(message[0])));
     return message;
 }
-
-}  // namespace
 
 std::string describeRequest() { return asText({{"type", "describe"}, {"id", kDescribeId}, {"version", kProtocol}}); }
 
@@ -102,7 +93,7 @@ std::optional<std::vector<std::string>> stylesIn(const std::string& message) {
 Job::Job(int id, int seed, const Parameters& parameters, const Project& project, const Song& song) : id_(id) {
     const Task task = parameters.task();
     if (task != Task::generate && project.capture.empty()) throw std::runtime_error(kNothingCaptured);
-    take_.task = lowered(parameters.choice(Param::task));
+    take_.task = parameters.word(Param::task);
     take_.bpm = std::clamp(std::round(song.bpm * 1000) / 1000, kSlowest, kFastest);
     take_.meter = song.meter;
     take_.phrase.replaces = rewrites(task);
@@ -148,7 +139,7 @@ Job::Progress Job::receive(const std::string& message) {
             return kind == "done" && !channels_.empty() ? Progress::done : Progress::none;
         }
     } catch (const std::exception&) {
-        refusal = "the bridge's answer makes no sense to this plugin. Are both from the same version of Descant?";
+        refusal = kNoSense;
     }
     if (!refusal.empty()) throw std::runtime_error(forMusician(refusal));
     sortByOnset(phrase.notes);

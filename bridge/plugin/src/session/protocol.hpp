@@ -11,6 +11,12 @@ namespace descant {
 
 constexpr const char* kNothingCaptured = "Nothing is captured yet. Play the track once, or choose Generate.";
 
+constexpr const char* kNoSense = "The bridge's answer makes no sense to this plugin. Are both of the same version?";
+
+inline bool isBlank(const std::string& text) { return text.find_first_not_of(' ') == std::string::npos; }
+// From the message of an `error` event.
+std::string forMusician(std::string message);
+
 struct Song {
     double bpm;
     Meter meter;

@@ -4,6 +4,8 @@
 
 namespace descant {
 
+constexpr int kJamPageBars = 8;
+
 // Holds the lock, and afterwards lets the window and the host know.
 class Session::Change {
 public:
@@ -49,6 +51,16 @@ void Session::clearCapture() {
     capture_.assign({});
 }
 
+void Session::restartJam() {
+    Change change(*this);
+    jam_.restart();
+}
+
+void Session::saveJam() {
+    Change change(*this);
+    jam_.save();
+}
+
 void Session::setChords(std::string chords) {
     Change change(*this);
     project_.chords = std::move(chords);
@@ -72,7 +84,22 @@ View Session::view() const {
     view.style = project_.style;
     view.styles = styles_;
     view.problem = problem_;
+    if (exchange_.parameters.on(Param::jam)) showJam(view);
     return view;
+}
+
+// In place of the take, a page of bars at a time.
+void Session::showJam(View& view) const {
+    const double page = kJamPageBars * exchange_.meter.load().quarters();
+    const double start = std::max(std::floor(exchange_.playhead / page), 0.0) * page;
+    Phrase& shown = view.take.emplace().phrase = {jam_.played(), start, start + page};
+    for (auto* notes : {&shown.notes, &view.capture})
+        notes->erase(
+            std::remove_if(notes->begin(), notes->end(), [&](auto& note) { return !shown.covers(note.onset); }),
+            notes->end());
+    view.problem = jam_.problem();
+    view.jamStarted = jam_.started();
+    view.jamFile = jam_.savedAs();
 }
 
 std::string Session::save() {
@@ -104,6 +131,7 @@ void Session::setConnection(Connection connection) {
     Change change(*this);
     const bool wasOpen = connection_ == Connection::open;
     connection_ = connection;
+    jam_.setConnected(connection == Connection::open);
     if (connection == Connection::open) {
         send_(describeRequest());
         if (job_) send_(job_->request());
@@ -114,6 +142,7 @@ void Session::setConnection(Connection connection) {
 
 void Session::receive(const std::string& message) {
     Change change(*this);
+    if (jam_.receive(message)) return jam_.pump(project_.chords);
     if (auto styles = stylesIn(message)) styles_ = std::move(*styles);
     if (!job_) return;
     try {
@@ -130,16 +159,21 @@ void Session::receive(const std::string& message) {
 
 bool Session::isWaiting() const {
     std::lock_guard lock(mutex_);
-    return job_.has_value();
+    return job_ || exchange_.parameters.on(Param::jam);
 }
 
-void Session::tick() {
+std::chrono::milliseconds Session::tick() {
+    bool reported;
     {
         std::lock_guard lock(mutex_);
-        if (exchange_.reports.empty()) return;
+        if (!exchange_.jamHeard.empty()) jam_.pump(project_.chords);
+        reported = !exchange_.reports.empty();
     }
-    Change change(*this);
-    drainReports();
+    if (reported) {
+        Change change(*this);
+        drainReports();
+    }
+    return std::chrono::milliseconds(exchange_.parameters.on(Param::jam) ? 1 : 10);
 }
 
 void Session::drainReports() {

@@ -6,6 +6,7 @@
 
 #include "link/link.hpp"
 #include "session/capture.hpp"
+#include "session/jam.hpp"
 #include "session/protocol.hpp"
 
 namespace descant {
@@ -19,6 +20,8 @@ struct View {
     Connection connection = Connection::starting;
     std::string chords, style, problem;
     std::vector<std::string> styles;
+    bool jamStarted = false;
+    std::filesystem::path jamFile;
 };
 
 class Session final : public LinkListener {
@@ -32,6 +35,8 @@ public:
     void nextTake();  // after the last one, writes another
     void previousTake();
     void clearCapture();
+    void restartJam();
+    void saveJam();
     void setChords(std::string chords);
     void setStyle(std::string style);
     View view() const;
@@ -45,11 +50,13 @@ public:
     void setConnection(Connection connection) override;
     void receive(const std::string& message) override;
     bool isWaiting() const override;
-    void tick() override;  // the audio thread cannot wake anyone, so this looks for its reports
+    // The audio thread cannot wake anyone, so this looks for its reports.
+    std::chrono::milliseconds tick() override;
 
 private:
     class Change;
 
+    void showJam(View& view) const;
     void drainReports();
     void begin(int seed);
     void step();
@@ -64,6 +71,7 @@ private:
     mutable std::mutex mutex_;
     std::atomic<unsigned> revision_{1};
 
+    Jam jam_{exchange_, send_};
     Capture capture_;
     Project project_;
     std::string unreadable_;  // saved state that we could not read, which is saved again until there is a new take

@@ -28,6 +28,16 @@ void Options::draw(Row row) {
     if (takesChords(task)) drawChords(row.rest);
 }
 
+void Options::drawForJam(Row upper, Row lower) {
+    drawMenu(upper.take(120), Param::band);
+    for (const Param param : {Param::density, Param::range}) drawMenu(upper.take(100), param);
+    for (const Param param : {Param::softest, Param::loudest}) drawSlider(upper.take(110), param);
+    if (parameters_.mode() == Mode::trade) drawStepper(upper.rest, Param::turn);
+    drawMenu(lower.take(120), Param::key);
+    drawSlider(lower.take(100), Param::creativity);
+    drawChords(lower.rest);
+}
+
 void Options::drawLabel(Box control, const char* name) {
     panel_.write({control.x + 1, control.y - 18, control.width, 16}, name, theme::quiet, 12, NanoVG::ALIGN_LEFT);
 }
@@ -57,18 +67,18 @@ void Options::drawStepper(Box box, Param param) {
 }
 
 void Options::drawSlider(Box box, Param param) {
-    const float value = parameters_.get(param);
-    const Action follow = [=] { set(param, std::round(panel_.shareOf(box) * 100) / 100); };
+    const float value = parameters_.get(param), top = specOf(param).highest;
+    const Action follow = [=] { set(param, std::round(panel_.shareOf(box) * top * 100) / 100); };
     const Action grab = [=] {
         window_.editParameter(static_cast<uint32_t>(param), true);
         follow();
     };
     drawLabel(box, specOf(param).name);
     panel_.fill(box, theme::control);
-    panel_.fill({box.x, box.y, box.width * value, box.height}, faded(theme::captured, 0.55f));
-    panel_.write(box, std::to_string(std::lround(value * 100)) + " %");
+    panel_.fill({box.x, box.y, box.width * value / top, box.height}, faded(theme::captured, 0.55f));
+    panel_.write(box, top == 1 ? std::to_string(std::lround(value * 100)) + " %" : std::to_string(std::lround(value)));
     panel_.add({box, grab, follow, [=] { window_.editParameter(static_cast<uint32_t>(param), false); },
-                [=](int steps) { edit(param, parameters_.get(param) + steps * 0.05f); }});
+                [=](int steps) { edit(param, parameters_.get(param) + steps * 0.05f * top); }});
 }
 
 void Options::drawChords(Box box) {
@@ -103,7 +113,7 @@ bool Options::hearKey(const Widget::KeyboardEvent& event) {
     if (!typing_ || !event.press) return typing_;
     if (event.key == kKeyBackspace) setChords(withoutLastCharacter(view_.chords));
     if (event.key == kKeyDelete) setChords("");
-    if (event.key == kEnter) session_.go();
+    if (event.key == kEnter && !parameters_.on(Param::jam)) session_.go();
     typing_ = event.key != kEnter && event.key != kKeyEscape;
     window_.repaint();
     return true;

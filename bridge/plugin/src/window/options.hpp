@@ -14,6 +14,7 @@ public:
 
     // Only those that the task uses.
     void draw(Row row);
+    void drawForJam(Row upper, Row lower);
     // As one gesture, which the host can record and undo.
     void edit(Param param, float value);
 

@@ -29,6 +29,10 @@ const char* adviceFor(Connection connection) {
     return connection == Connection::lost ? "The bridge has ended. Go starts it again." : "";
 }
 
+std::string savedAs(const std::filesystem::path& path) {
+    return "Saved as " + path.lexically_relative(homeFolder()).u8string();
+}
+
 class DescantWindow final : public DISTRHO::UI {
 public:
     DescantWindow() : UI(kWidth, kHeight) {
@@ -47,8 +51,10 @@ private:
         const unsigned revision = session_.revision();
         // In steps, because the window paints on the host's own thread.
         const double playhead = std::floor(plugin_.exchange.playhead * kPlayheadSteps) / kPlayheadSteps;
-        if (revision == revision_ && playhead == playhead_) return;
-        if (revision != revision_) view_ = session_.view();
+        const bool stale = revision != revision_ || jamming() != viewOfJam_;
+        if (!stale && playhead == playhead_) return;
+        viewOfJam_ = jamming();
+        if (stale || viewOfJam_) view_ = session_.view();
         revision_ = revision;
         playhead_ = playhead;
         repaint();
@@ -59,20 +65,37 @@ private:
         panel_.begin();
         panel_.fill({0, 0, kWidth, kHeight}, theme::background, 0);
         drawHeader(rowAt(12, 28));
-        drawRoll(panel_, rowAt(50, 222).rest, view_, plugin_.exchange.meter, playhead_, parameters_.on(Param::loop));
-        drawMessage(rowAt(278, 24));
-        options_.draw(rowAt(330, 28));
-        drawActions(rowAt(374, 32));
+        const float extraRow = jamming() ? 50 : 0;
+        drawRoll(panel_, rowAt(50, 222 - extraRow).rest, view_, plugin_.exchange.meter, playhead_,
+                 parameters_.on(Param::loop));
+        drawMessage(rowAt(278 - extraRow, 24));
+        if (jamming()) {
+            options_.drawForJam(rowAt(280, 28), rowAt(330, 28));
+            drawJamActions(rowAt(374, 32));
+        } else {
+            options_.draw(rowAt(330, 28));
+            drawActions(rowAt(374, 32));
+        }
         panel_.finish();
+    }
+
+    bool jamming() const { return parameters_.on(Param::jam); }
+
+    void drawSwitch(Box box, Param param) {
+        panel_.button({box, [=] { options_.edit(param, !parameters_.on(param)); }}, specOf(param).name,
+                      parameters_.on(param) ? Look::chosen : Look::plain);
     }
 
     void drawHeader(Row row) {
         panel_.write(row.take(84), "Descant", theme::text, 21, ALIGN_LEFT);
-        const auto& tasks = specOf(Param::task).choices;
-        for (size_t task = 0; task < tasks.size(); ++task)
+        Row tabs{row.take(452)};
+        const Param tab = jamming() ? Param::mode : Param::task;
+        const auto& names = specOf(tab).choices;
+        for (size_t choice = 0; choice < names.size(); ++choice)
             panel_.button(
-                {row.take(std::round(panel_.widthOf(tasks[task])) + 24, 3), [=] { options_.edit(Param::task, task); }},
-                tasks[task], task == static_cast<size_t>(parameters_.task()) ? Look::chosen : Look::plain);
+                {tabs.take(std::round(panel_.widthOf(names[choice])) + 24, 3), [=] { options_.edit(tab, choice); }},
+                names[choice], choice == static_cast<size_t>(parameters_.whole(tab)) ? Look::chosen : Look::plain);
+        drawSwitch(row.take(50), Param::jam);
 
         const bool open = view_.connection == Connection::open, stuck = *adviceFor(view_.connection);
         const std::string state = open ? "Connected" : stuck ? "No bridge" : "Starting…";
@@ -96,10 +119,19 @@ private:
         if (!words.empty()) textBox(box.x, box.y + 4, box.width, words.c_str());
         resetScissor();
 
+        if (jamming()) return drawSwitch({row.rest.right() - 60, row.rest.y, 60, row.rest.height}, Param::thru);
         panel_.button({row.take(60, 3), when(!view_.capture.empty(), [this] { session_.clearCapture(); })}, "Clear");
-        for (const Param param : {Param::capture, Param::thru, Param::loop})
-            panel_.button({row.take(60, 3), [=] { options_.edit(param, !parameters_.on(param)); }}, specOf(param).name,
-                          parameters_.on(param) ? Look::chosen : Look::plain);
+        for (const Param param : {Param::capture, Param::thru, Param::loop}) drawSwitch(row.take(60, 3), param);
+    }
+
+    void drawJamActions(Row row) {
+        panel_.button({row.take(120), [this] { plugin_.exchange.panicked = true; }}, "Panic", Look::primary);
+        const std::string state = plugin_.exchange.silenced ? "Silenced until the song stops."
+                                  : view_.jamFile.empty()   ? "Descant joins in while the song plays."
+                                                            : savedAs(view_.jamFile);
+        panel_.write(row.take(row.rest.width - 2 * (96 + kGap)).inset(4), state, theme::quiet, 13, ALIGN_LEFT);
+        panel_.button({row.take(96), when(view_.jamStarted, [this] { session_.restartJam(); })}, "New jam");
+        panel_.button({row.rest, when(view_.jamStarted, [this] { session_.saveJam(); })}, "Save jam");
     }
 
     void drawActions(Row row) {
@@ -129,12 +161,11 @@ private:
 
     static Action when(bool possible, Action action) { return possible ? action : nullptr; }
 
-    // A dragged file goes here too: some DAWs go on reading it where it lies.
     std::optional<std::filesystem::path> save() {
         if (!view_.take) return std::nullopt;
         try {
-            const auto path = saveMidi(*view_.take, homeFolder() / "Music" / "Descant");
-            notice_ = "Saved as " + path.lexically_relative(homeFolder()).u8string();
+            const auto path = saveMidi(*view_.take);
+            notice_ = savedAs(path);
             return path;
         } catch (const std::runtime_error& error) {
             view_.problem = error.what();
@@ -190,6 +221,7 @@ private:
     View view_;
     Options options_{*this, panel_, parameters_, session_, view_};
     unsigned revision_ = 0;
+    bool viewOfJam_ = false;
     double playhead_ = 0, scrolled_ = 0;
     std::string notice_;
     std::optional<std::filesystem::path> toDrag_;

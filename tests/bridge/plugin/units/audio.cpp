@@ -19,6 +19,7 @@ struct Instrument final : NoteOutput {
         take(event);
         return true;
     }
+    void control(int, int, int) override {}
     void take(const NoteEvent& event) {
         REQUIRE(event.frame >= frame);
         REQUIRE(!(event.velocity && down[event.pitch]));
