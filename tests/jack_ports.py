@@ -26,12 +26,12 @@ def port(kind, name, virtual=False, **keywords):
 
 class Listener:
     def __init__(self, device):
-        self._device, self._seconds, self._heard = device, 0.0, []
+        self.device, self._seconds, self._heard = device, 0.0, []
 
     @property
     def heard(self):
         """Each message so far, with its time in seconds from the first."""
-        while received := self._device.get_message():
+        while self.device and (received := self.device.get_message()):
             self._seconds += received[1]
             self._heard.append((self._seconds, *received[0]))
         return self._heard
@@ -52,4 +52,7 @@ class Listener:
 @contextmanager
 def listening(name="From Descant", virtual=False):
     with port(rtmidi.MidiIn, name, virtual, queue_size_limit=100_000) as device:
-        yield Listener(device)
+        try:
+            yield (listener := Listener(device))
+        finally:
+            listener.device = None  # reading a deleted device would crash the interpreter
