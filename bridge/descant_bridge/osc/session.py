@@ -24,7 +24,7 @@ class Session:
     def __init__(self, options: Mapping[str, object]) -> None:
         """`options` are a Predictor's."""
         self._restart(options, ())
-        self._playing: dict[str, Callable[[Arguments], Message | None]] = {
+        playing: dict[str, Callable[[Arguments], Message | None]] = {
             "/notochord/feed": self._feed,
             "/notochord/query": self._query,
             "/notochord/feed_query": self._feed_query,
@@ -37,7 +37,7 @@ class Session:
             "/notochord/load": lambda arguments: self._set_options(["model", named(arguments, ["path"])["path"]]),
             "/descant/options": self._set_options,
         }
-        self._routes = self._playing | self.slow
+        self._routes = playing | self.slow
 
     def answer(self, message: Message) -> Message | None:
         """A message that is refused changes nothing."""

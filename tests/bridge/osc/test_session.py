@@ -14,6 +14,7 @@ from descant_bridge.osc.packets import Message, messages_in
 from descant_bridge.osc.session import Session
 from osc_client import fields_of, pairs
 from support import EXAMPLES
+from tiny_model import tiny_checkpoint
 
 
 def tell(session, address, *leading, **arguments):
@@ -173,6 +174,23 @@ def test_a_prompt_sets_instruments_and_tempo_and_is_what_reset_returns_to(sessio
     assert ticks == pytest.approx(ticks.round(), abs=1e-3)
     tell(session, "reset")
     assert played(session, 40) == first
+
+
+def test_another_model_can_be_loaded(session, tmp_path):
+    path = tiny_checkpoint(tmp_path / "tiny.npz")
+    tell(session, "load", str(path))
+    assert played(session, 20) == played(Session({"seed": 1, "model": path}), 20) != played(Session({"seed": 1}), 20)
+
+
+def test_the_last_beat_is_as_good_as_the_first_and_beyond_it_a_reset_is_asked_for(session):
+    def wait(hours):
+        for _ in range(hours):
+            tell(session, "feed", 1, 60, 1e9, 0)
+
+    wait(1249)
+    assert max(event["time"] for event in played(session, 60, min_vel=1)) < 10
+    with pytest.raises(descant.DescantError, match="reset it"):
+        wait(2)
 
 
 def test_options_last_through_a_reset(session):
