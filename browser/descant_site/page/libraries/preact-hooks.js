@@ -1,0 +1,1 @@
+import{a,b,c,d,e,f,g,h,i,j,k,l}from"./chunk-JNALIQSR.js";import"./chunk-GIJNVQHU.js";export{h as useCallback,i as useContext,j as useDebugValue,c as useEffect,k as useErrorBoundary,l as useId,f as useImperativeHandle,d as useLayoutEffect,g as useMemo,b as useReducer,e as useRef,a as useState};
