@@ -22,7 +22,6 @@ def tune_process() -> None:
     # NumPy lets go of the GIL at almost every call, and waits this long each time if another thread is parsing a file.
     sys.setswitchinterval(1e-4)
     gc.freeze()  # spares every later collection the walk through all that is loaded
-    bytes(30_000_000)  # once glibc has freed so large a block, it keeps a request's buffers for the next one
 
 
 class Line:
