@@ -11,7 +11,7 @@ from descant.arrays import Floats
 from descant.model.engine import BLOCK, Engine
 from descant.model.fields import BarFields, GridNote, PartFields
 from descant.model.network import Network
-from descant.model.stream import NO_REPORT, Bar, Stream
+from descant.model.stream import NO_REPORT, Bar, Step, Stream
 from descant.writing.take import HORIZON
 
 _LONGEST_SILENCE = 4  # bars; the model is shown no more of one
@@ -27,6 +27,8 @@ class Context:
         self._stream, self._openings = Stream(()), deque[int](maxlen=HORIZON)
         self._told, self._state = NO_REPORT, np.zeros(network.width, np.float32)
         self._number, self._trying = -1, False
+        # The step last tried and its state, since the note that a query gave is often fed next.
+        self._tried: tuple[int, list[Step], Floats] | None = None
         self.announced: set[int] = set()  # the slots that enter with a cue
         self.bar = self._bar(0)
         self.tick = 0  # of the latest note, or of the bar line
@@ -61,7 +63,12 @@ class Context:
     def state(self) -> Floats:
         """From which the next note's position is drawn."""
         if steps := self._stream.steps:
-            state = self._engine.run(steps, [0] * len(steps), [len(steps) - 1])[0]
+            if self._tried and self._tried[:2] == (self._engine.cache.counts[0], steps):
+                self._engine.cache.admit([0])  # its keys still lie in the next slot
+                state = self._tried[2][0]
+            else:
+                state = self._engine.run(steps, [0] * len(steps), [len(steps) - 1])[0]
+            self._tried = None
             self._state = state + sum(
                 table[value] for table, value in zip(self._network.told, self._told[:4], strict=False)
             )
@@ -75,7 +82,9 @@ class Context:
             self._stream.stand(self.bar, tick, slot)
         steps, self._stream.steps = self._stream.steps, []
         with self._engine.cache.alternatives():
-            return self._engine.run(steps, [0] * len(steps), range(len(steps))).copy()
+            states = self._engine.run(steps, [0] * len(steps), range(len(steps))).copy()
+        self._tried = (self._engine.cache.counts[0], steps, states) if len(steps) == 1 else None
+        return states
 
     @contextmanager
     def trial(self) -> Iterator[None]:

@@ -72,7 +72,7 @@ class Hands:
 
     def record(self, track: str, note: Note) -> None:
         if note.end > 0 and track in self._notes and self._count < limits.NOTES:
-            self._notes[track].extend(note._replace(onset=0.0, duration=note.end) if note.onset < 0 else note)
+            self._notes[track].extend(_from_the_start(note))
             self._count += 1
 
     def record_pedal(self, beat: float, down: bool) -> None:
@@ -88,10 +88,15 @@ class Hands:
         }
         ours = [(n.track, Note(n.onset, beat - n.onset, pitch, n.velocity)) for (_, pitch), n in self.sounding.items()]
         for name, note in (*unfinished, *ours):
-            if name in notes and note.duration > 0 and note.onset >= 0:
-                notes[name].append(note)
+            if name in notes and note.duration > 0 and note.end > 0:
+                notes[name].append(_from_the_start(note))
         return [
             replace(track, notes=notes[name], events=() if number else tuple(self._pedal))
             for number, (name, track) in enumerate(self._tracks.items())
             if notes[name]
         ]
+
+
+def _from_the_start(note: Note) -> Note:
+    """A note struck during the count-in is saved from the first downbeat."""
+    return note._replace(onset=0.0, duration=note.end) if note.onset < 0 else note

@@ -31,7 +31,7 @@ _SILENCING = (120, 123)  # controllers
 class Player:
     """Call `advance` by `next_due`, and `feed` with whatever the musician plays. Send on what each call returns."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, /, **options: Any) -> None:
         self._given = {name: value for name, value in options.items() if value is not None}
         parsed = parse_options("jam", self._given)
         self._network, self._rng = load_network(parsed.model), np.random.default_rng(parsed.seed)
@@ -82,7 +82,7 @@ class Player:
             self._forget_keys()
         return before + self._run_until(self._conductor.now)
 
-    def steer(self, **options: Any) -> list[Message]:
+    def steer(self, /, **options: Any) -> list[Message]:
         """Change options while playing. None puts one back to its default."""
         for name in _FIXED:
             if name in options and options[name] != self._given.get(name):

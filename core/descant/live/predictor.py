@@ -1,6 +1,5 @@
 """Queries: feed notes, then ask for the next one with any of its fields limited, or for a field's distribution."""
 
-import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -29,6 +28,8 @@ from descant.writing.sampler import Sampler
 FIELDS = ("instrument", "pitch", "time", "velocity", "duration")
 BREADTH = 16
 _TRIES = 12  # plain draws, before a limit on instrument or time is met by search
+_FEW = 8  # values in a set that a plain draw is unlikely to meet
+_KIT = np.isin(np.arange(128), fields.DRUM_PITCHES)
 _PARSERS: dict[str, values.Parser[float]] = {
     "pitch": lambda value: parse_pitch(values.text(value)),
     "time": values.number(0, 1e7),
@@ -52,7 +53,7 @@ class Prediction(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, *, breadth: float = BREADTH, **options: Any) -> None:
+    def __init__(self, /, *, breadth: float = BREADTH, **options: Any) -> None:
         parsed = parse_options("query", options)
         self._network = network = load_network(parsed.model)
         clip = Clip.of((), parsed.bpm or DEFAULT_BPM, parsed.meter or DEFAULT_METER)
@@ -84,18 +85,10 @@ class Predictor:
     def query(self, **limits: Any) -> Prediction:
         """A draw of the next note. It is not fed. Each of FIELDS may be a value, a set, or {"min": ..., "max": ...}."""
         allowed, parsed, through = self._allowed(limits)
-        drawn = None
-        if through == TURN:
-            with self._context.trial():
-                if drawn := self._drawn_turn(allowed):
-                    drawn = self._finished(drawn, allowed)
-        if not drawn:
-            ways = self._ways(allowed, through)
-            choice = (
-                self._rng.choice(len(ways.weights), p=_shares(ways))
-                if self._sampling.temperature
-                else ways.weights.argmax()
-            )
+        narrow = any(0 < len(parsed[name].among or ()) < _FEW for name, _, _ in _DRAWN)
+        if narrow or not (drawn := self._plain_draw(allowed)):
+            ways, greedy = self._ways(allowed, through), not self._sampling.temperature
+            choice = ways.weights.argmax() if greedy else self._rng.choice(len(ways.weights), p=_shares(ways))
             with self._context.trial():
                 drawn = self._finished(ways.values[choice].tolist(), allowed)
         tick, slot, *bins = drawn
@@ -160,24 +153,33 @@ class Predictor:
             raise DescantError("no note is possible within these limits")
         return ways
 
+    def _plain_draw(self, allowed: Allowed) -> list[int] | None:
+        """Draws as the model does, and gives up if that is not allowed. What it keeps is as exact as a search."""
+        unlimited = allowed._replace(fields=(_KIT | ~allowed.drums[:, None], *map(np.ones_like, allowed.fields[1:])))
+        with self._context.trial():
+            if not (turn := self._drawn_turn(allowed)):
+                return None
+            _, slot, pitch, duration, velocity = drawn = self._finished(turn, unlimited)
+        pitches, durations, velocities = allowed.fields
+        return drawn if pitches[slot, pitch] and durations[duration] and velocities[velocity] else None
+
     def _drawn_turn(self, allowed: Allowed) -> list[int] | None:
-        """The usual case needs no search: draw as the model does, and try again if that is not allowed."""
         search, context = self._search, self._context
         self._reach(allowed)
-        onward = allowed.time.high == math.inf and (allowed.slots == allowed.known).all()
-        for _ in range(MOST_BARS):
-            state, positions = context.state()[None], search.positions(allowed)
-            positions[NEXT_BAR] = search.goes_on(allowed)
-            logits = _masked(search.logits(POSITION, state)[0], positions)
-            for _ in range(_TRIES * bool(positions.any())):
-                if (position := self._draw(logits)) == NEXT_BAR:
+        for bar in range(MOST_BARS):
+            state, wanted = context.state()[None], search.positions(allowed)
+            wanted[NEXT_BAR] = search.goes_on(allowed)
+            # Masking, or trying again, in a later bar would give that bar more than its share.
+            logits = _masked(search.logits(POSITION, state)[0], search.open_positions() if bar else wanted)
+            for _ in range((1 if bar else _TRIES) * bool(wanted.any())):
+                if not wanted[position := self._draw(logits)]:
+                    return None
+                if position == NEXT_BAR:
                     break
                 tracks = search.logits(TRACK, state + self._network.told[POSITION][position])[0]
                 if allowed.slots[slot := self._draw(_masked(tracks, allowed.known))]:
                     return [context.bar.start + position, slot]
             else:
-                return None
-            if not onward:  # only a search knows how much of the next bar's share is allowed
                 return None
             context.open_bar()
         return None
@@ -198,9 +200,6 @@ class Predictor:
                     drawn.append(self._draw(_masked(search.logits(field, states)[0], permitted)))
                 states = states + search.told(field, np.array(drawn[2 + field]), drums)
         return drawn
-
-
-_KIT = np.isin(np.arange(128), fields.DRUM_PITCHES)
 
 
 def _parsed(name: str, value: object) -> Any:

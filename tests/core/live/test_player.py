@@ -134,6 +134,13 @@ def test_the_jam_saves_both_sides():
     assert sum(len(track.notes) for track in ours) == pytest.approx(len(struck(sent)), abs=4)  # less those just struck
 
 
+def test_a_chord_struck_just_before_the_first_downbeat_is_saved():
+    player = Player(count_in=1, add="bass", seed=1)
+    player.feed(-0.02, (ON, 60, 90))
+    player.advance(1)
+    assert player.clip().tracks[0].notes == ((0, pytest.approx(1), 60, 90),)
+
+
 STEERS = [
     *({"mode": mode, "add": None} for mode in MODES),
     {"add": "pad,bass"},

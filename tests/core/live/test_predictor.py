@@ -82,7 +82,9 @@ def test_each_field_is_conditioned_on_all_the_others_exactly(tiny, enumerated, c
     assert found == pytest.approx(marginal(enumerated, column), rel=1e-3)
 
 
-@pytest.mark.parametrize("limits", [LIMITS, {"instrument": 73, "time": {"max": 4.2}}, {"time": {"max": 3.95}}])
+@pytest.mark.parametrize(
+    "limits", [LIMITS, {"instrument": 73, "time": {"max": 4.2}}, {"time": {"max": 4.1}, "pitch": {"min": 40}}]
+)
 def test_draws_follow_the_distribution(tiny, limits):
     predictor = fed_predictor(tiny)
     expected = fed_predictor(tiny, breadth=math.inf).distribution("time", **limits)
@@ -116,6 +118,16 @@ def test_asking_leaves_no_trace(duet):
     duet.query(time={"min": 13}, duration=2)
     duet.query()
     assert duet.distribution("pitch") == pytest.approx(before, abs=1e-5)
+
+
+def test_feeding_an_answer_back_is_like_feeding_any_note():
+    asked, told = Predictor(seed=1), Predictor(seed=1)
+    for _ in range(30):
+        note = asked.query(instrument="flute")
+        asked.feed(*note)
+        told.query(instrument="flute", pitch=60)
+        told.feed(*note)
+    assert asked.distribution("pitch") == pytest.approx(told.distribution("pitch"), abs=1e-4)
 
 
 def test_it_goes_on_past_the_window_and_its_sixteen_slots():
