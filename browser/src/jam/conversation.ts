@@ -18,7 +18,7 @@ export interface Answer {
 
 /** Seconds: enough for an answer to come in time. Any more, and Descant would be slower to follow. */
 const AHEAD = 0.02;
-/** The bridge limits the rate of requests. */
+/** So that a cluster of notes is one request, and the audio clock has moved on since the last. */
 const SHORTEST_PAUSE_MS = 6;
 /** These hold for a whole jam, so a change to them is for the next one. */
 const FIXED = ["count_in", "meter", "model", "seed"];

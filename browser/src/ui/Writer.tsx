@@ -74,8 +74,10 @@ export function Writer() {
         )}
         <Options />
       </div>
-      <Cue />
-      <Go />
+      <div class="writer-actions">
+        <Cue />
+        <Go />
+      </div>
     </aside>
   );
 }
