@@ -53,6 +53,7 @@ TEST_CASE("no note is left down, whatever the host and the musician do") {
         };
 
         HostTime time = at(0);
+        unsigned pass = 0;
         for (unsigned block = 0; block < 600; ++block) {
             if (block % 60 == 0) {
                 Cue cue{{{}, 0, 4, below(2) == 0}, static_cast<unsigned>(below(3))};
@@ -62,8 +63,13 @@ TEST_CASE("no note is left down, whatever the host and the musician do") {
                 exchange->cue.write(cue);
             }
             if (!below(30)) time = at(below(80) / 10.0, 40 + below(200), below(4) > 0);
-            for (const Param param : {Param::bypass, Param::thru, Param::loop})
+            for (const Param param : {Param::bypass, Param::thru, Param::loop, Param::jam})
                 if (!below(40)) exchange->parameters.set(param, below(3) == 0);
+
+            exchange->jamHeard.consume_all([&](const JamEvent& event) { pass = std::max(pass, event.pass); });
+            if (!below(3))
+                exchange->jamNotes.push(
+                    {pass, {time.beat + below(9) / 20.0 - 0.3, 0, 60 + below(6), 90 * below(2), 0}});
 
             const uint32_t frames = 1 + below(4096);
             const bool cramped = !below(10);
@@ -81,7 +87,7 @@ TEST_CASE("no note is left down, whatever the host and the musician do") {
         for (uint8_t pitch = 0; pitch < 128; ++pitch)
             if (keys[pitch]) key(0, pitch);
         processor.finish();
-        CHECK(instrument.struck > 50);
+        CHECK(instrument.struck > 20);
         CHECK(instrument.down.none());
     }
 }

@@ -119,6 +119,26 @@ TEST_CASE_FIXTURE(Connected, "the styles that a bridge lists are offered, and th
     CHECK(sent.back().find(R"("style":"bach")") != std::string::npos);
 }
 
+TEST_CASE_FIXTURE(Connected, "a jam that was refused is asked for again only once something has changed") {
+    const auto block = [&](JamEvent::Kind kind, double beat) {
+        exchange->jamHeard.push({kind, beat, 1});
+        session.tick();
+    };
+    exchange->parameters.set(Param::jam, 1);
+    session.setChords("H");
+    block(JamEvent::began, 0);
+    session.receive(R"({"event":"error","id":"jam.start 1","message":"options.chords: H is no chord"})");
+    block(JamEvent::reached, 0.1);
+    CHECK(session.view().problem == "Chords: H is no chord");
+    CHECK(sent.size() == 2);  // with `describe`
+
+    session.setChords("B");
+    block(JamEvent::reached, 0.2);
+    CHECK(sent.back().find(R"("chords":"B")") != std::string::npos);
+    session.receive(R"({"event":"done","id":"jam.start 1","play":[],"next":1,"tracks":[]})");
+    CHECK(session.view().problem.empty());
+}
+
 TEST_CASE_FIXTURE(Connected, "a task that needs notes says so") {
     exchange->parameters.set(Param::task, static_cast<float>(Task::vary));
     session.go();
