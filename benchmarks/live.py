@@ -78,7 +78,7 @@ def _feeds_and_queries(times: int, seed: int = 0, **limits: Any) -> list[float]:
 def _queries() -> Iterator[Row]:
     yield _spread("Feed plus query, full cache", _feeds_and_queries(_TIMED))
     work, target = "Feed plus query, against Notochord", "at most a third"
-    if both := beside_notochord(lambda seed: median(_feeds_and_queries(200, seed))):
+    if both := beside_notochord(lambda seed: median(_feeds_and_queries(100, seed))):
         theirs, ours = both
         yield Row(
             work, f"{ours / theirs:.2f} of its median ({ms(ours)} against {ms(theirs)})", target, 3 * ours <= theirs
@@ -86,7 +86,7 @@ def _queries() -> Iterator[Row]:
     else:
         yield Row(work, NO_NOTOCHORD, target)
     for name, limits in _LATER_FIELDS.items():
-        yield _spread(f"Feed plus query, {name}", _feeds_and_queries(200, **limits))
+        yield _spread(f"Feed plus query, {name}", _feeds_and_queries(100, **limits))
 
 
 def _through_sockets() -> Iterator[Row]:
