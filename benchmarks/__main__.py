@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 import numpy as np
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 GROUPS = ("engine", "tasks", "bridge", "browser", "live")
 
@@ -16,5 +16,7 @@ print(
 )
 for group in sys.argv[1:] or GROUPS:
     print(f"\n### {group.capitalize()}\n\n| Work | Measured | Target | |\n|---|---|---|---|")
-    for row in import_module(f"benchmarks.{group}").rows():
-        print(row, flush=True)
+    # The bridge runs BLAS on one thread, so the calls that are set beside it do too.
+    with threadpool_limits(1 if group in ("bridge", "live") else None):
+        for row in import_module(f"benchmarks.{group}").rows():
+            print(row, flush=True)

@@ -85,7 +85,8 @@ class Options:
         _DRAWING, "KEY", lambda value: parse_key(values.text(value)), 'a tonic and scale: "Am", "Eb major", "D dorian"'
     )
     scale: str | None = _option(
-        (*_PITCHED, "jam"), "NAME", lambda value: parse_scale(values.text(value)), f"on the key's tonic: {', '.join(SCALES)}",
+        (*_PITCHED, "jam"), "NAME", lambda value: parse_scale(values.text(value)),
+        f"on the key's tonic: {', '.join(SCALES)}",
         choices=SCALES,
     )  # fmt: skip
     strict: bool = _switch((*_PITCHED, "jam"), "allow no note outside the key")

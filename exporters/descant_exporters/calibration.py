@@ -38,7 +38,9 @@ def calibrate(model: str, trials: Sequence[Trial], progress: Callable[[float], o
         for ours, theirs in zip((repetition, density, leap), real[[0, 2, 3]], strict=True)
     ]
     natural = fine[np.argmin(np.square([*misses, (in_scale - real[1]) / 0.02]).sum(0))]
-    loops = fine[(fine <= natural) & (repetition >= real[0] + _LOOPS * (repetition.max() - real[0]))].max(initial=fine[0])
+    loops = fine[(fine <= natural) & (repetition >= real[0] + _LOOPS * (repetition.max() - real[0]))].max(
+        initial=fine[0]
+    )
     noise = fine[(fine >= natural) & (leap >= _NOISE_LEAPS * real[3])].min(initial=fine[-1])
     return {
         **{
