@@ -8,8 +8,8 @@ default:
     @just --list --unsorted
 
 # Run the tests; arguments go to pytest
-test *arguments="--numprocesses 2 --dist loadfile":
-    {{run}} pytest "$@"
+test *arguments:
+    {{run}} pytest --numprocesses 2 --dist loadfile "$@"
 
 # Check style, types and imports, and that the compiled page is current
 lint: page
