@@ -18,7 +18,7 @@ lint: page
     {{run}} mypy
     {{run}} lint-imports
     npm run --silent --prefix browser lint
-    test -z "$(git status --porcelain browser/descant_site/page | tee /dev/stderr)"
+    ! git status --porcelain browser/descant_site/page | grep .
     luacheck --quiet bridge/daws --config bridge/daws/.luacheckrc
     git ls-files '*.cpp' '*.hpp' '*.h' '*.mm' | xargs clang-format --dry-run --Werror
 
