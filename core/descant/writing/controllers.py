@@ -29,8 +29,8 @@ def neutralised(clip: Clip, track: Track, end: float) -> Track:
     before, later = settings(kind := bytes([BEND | track.channel]))
     bends = [*before[-1:], *(event.data[1:] for event in later)]
     if set(bends) - {_UNBENT}:
-        gone = set(later)  # they were played for the notes that are being replaced
-        events = [event for event in events if event not in gone]
+        # Bends among the new notes were played for others. They stay in the file, each undone on its own tick.
+        events += {Event(event.beat, LAST, kind + _UNBENT) for event in later if event.data[1:] != _UNBENT}
         undo(kind, _UNBENT, bends[-1])
 
     for pedal in (SUSTAIN, SOSTENUTO):

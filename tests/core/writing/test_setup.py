@@ -80,3 +80,11 @@ def test_a_flat_velocity_stays_flat():
 
 def test_a_new_part_is_audible_however_wild_the_draw():
     assert min(note.velocity for note in new_notes(descant.generate(bars=2, temperature=5, min_p=0, seed=1))) >= 40
+
+
+def test_bends_after_the_last_note_are_kept_and_bend_no_new_note():
+    bend = bytes([BEND])
+    trailing = [Event(beat, 0, bend + b"\x00\x70") for beat in (30, 33, 38.5)]
+    take = descant.extend(with_track(example("melody"), events=trailing), seed=1)
+    assert set(trailing) <= set(take.tracks[0].events)
+    assert {in_force(take, bend, note.onset) for note in new_notes(take)} == {b"\x00\x40"}
