@@ -21,6 +21,8 @@ class Limit(NamedTuple):
 
     def allows(self, bins: Ints, binning: Binning) -> Flags:
         """The bins that hold an allowed value."""
+        if self is FREE:
+            return np.ones(len(bins), bool)
         if self.among is not None:
             return np.isin(bins, binning(np.array(self.among)))
         low, high = binning(np.clip([self.low, self.high], -1e9, 1e9))
