@@ -48,6 +48,8 @@ def figures(material: Material) -> Iterator[Figure]:
         ours, real = np.split(longest[drums] + 1, 2)
         yield Figure(f"{name}: median of the longest shared run, in notes", [np.median(ours)], np.median(real))
         yield Figure(f"{name}: the longest of all {len(ours)}", [ours.max()], real.max())
+        variety = [len(set(passages[drums][at].tolist())) for at in (ours.argmax(), len(ours) + real.argmax())]
+        yield Figure("different steps in the passage that has it", variety[:1], variety[1])
     error = np.abs(degrees / degrees.sum() - statistics.CORPUS_DEGREES).max()
     yield Figure("largest error in the stored scale degrees of the corpus", [error], None, None, "0.001", error < 1e-3)
 

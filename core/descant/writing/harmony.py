@@ -19,7 +19,7 @@ from descant.writing.view import DURATION, PITCH, TICK, Part
 # Logit penalties. Each was set on the tuning half of the songs in `just quality`.
 _OUTSIDE_KEY, _OUTSIDE_MODE = 1.5, 4.0  # a key that was asked for, and one in a scale that the model has no field for
 _OUTSIDE_CLIP = 2.5  # pitch classes that the clip neither plays nor has in its scale, while it plays on
-_OFF_CHART = {"melody": (2.0, 0.3), "bass": (3.0, 1.0), "chords": (4.0, 3.0)}  # on strong beats, and between them
+_OFF_CHART = {"melody": (3.0, 0.3), "bass": (3.0, 1.0), "chords": (4.0, 3.0)}  # on strong beats, and between them
 _OFF_SOUNDING = {"melody": 0.3, "bass": 0.6, "chords": 1.3}
 _OFF_ORIGINAL = 12.0  # for varied chords and basses, falling to 0 as the amount rises
 _OFF_ROOT = 3.0  # for a bass, where a chord begins
