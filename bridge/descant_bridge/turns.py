@@ -81,6 +81,8 @@ class Seat:
             return event
 
         try:
-            return await self.run(work)
+            last = await self.run(work)
+            await asyncio.sleep(0)  # a quick thread's result can arrive ahead of the deliveries that it queued
+            return last
         finally:
             wanted = False
