@@ -11,7 +11,7 @@ from descant.live.ear import Ear
 from descant.live.hands import Hands
 from descant.live.lineup import Lineup
 from descant.live.take import LiveTake, Moment
-from descant.model.fields import BEAT, DURATIONS, FINE, ON_GRID, STILL_HELD, GridNote, duration_bins
+from descant.model.fields import BEAT, DURATIONS, STILL_HELD, GridNote, duration_bins, tick_and_offset
 from descant.model.network import Network
 from descant.music.events import Note
 from descant.writing.pitches import CLASSES
@@ -65,7 +65,7 @@ class Conductor:
         self.now = beat
         self._roll_back()
         if beat >= self._next_bar:
-            self._open_bar(self.lineup.bar_at(math.floor(beat * BEAT + 0.5)))
+            self._open_bar(self.lineup.cycle.number_at(math.floor(beat * BEAT + 0.5)))
 
     def steer(self, lineup: Lineup, sampler: Sampler) -> None:
         if (lineup.musician, lineup.options.mode) != (self.lineup.musician, self.lineup.options.mode):
@@ -78,7 +78,7 @@ class Conductor:
     def hear(self, note: Note) -> None:
         """A key has gone down."""
         mode = self.lineup.options.mode
-        tick, offset = divmod(round(note.onset * BEAT * FINE) + ON_GRID, FINE)
+        tick, offset = tick_and_offset(note.onset)
         heard = GridNote(tick, self.lineup.musician, note.pitch, STILL_HELD, note.velocity // 4, offset)
         self._heard_in_bar += 1
         if mode == "harmonize":
@@ -118,7 +118,7 @@ class Conductor:
         for note in sorted(self._waiting) if mode == "trade" else self._waiting:
             take.hear(note)
         self._waiting.clear()
-        start, slots = lineup.bar(number).start, lineup.ours
+        start, slots = lineup.cycle.bar(number).start, lineup.ours
         if mode == "harmonize" or (mode == "trade" and lineup.is_their_turn(start)):
             slots = []
         elif mode == "accompany" and not lineup.key and self._ear.latest == -math.inf:

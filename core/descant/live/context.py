@@ -8,29 +8,28 @@ from dataclasses import replace
 import numpy as np
 
 from descant.arrays import Floats
+from descant.live.cycle import Cycle
 from descant.model.engine import BLOCK, Engine
-from descant.model.fields import BarFields, GridNote, PartFields
+from descant.model.fields import GridNote
 from descant.model.network import Network
-from descant.model.stream import NO_REPORT, Bar, Step, Stream
+from descant.model.stream import NO_REPORT, Step, Stream
 from descant.writing.take import HORIZON
 
 _LONGEST_SILENCE = 4  # bars; the model is shown no more of one
 
 
 class Context:
-    def __init__(self, network: Network, bars: Sequence[BarFields], parts: Sequence[PartFields]) -> None:
-        """`bars` repeat without end. `parts` is by slot, and may change."""
+    def __init__(self, network: Network, cycle: Cycle) -> None:
         self._network, self._engine = network, Engine(network)
         self._engine.warm_up()
-        self._bars, self._parts = bars, parts
-        self._starts: list[int] = np.cumsum([0, *(bar.ticks for bar in bars)]).tolist()
+        self._cycle = cycle
         self._stream, self._openings = Stream(()), deque[int](maxlen=HORIZON)
         self._told, self._state = NO_REPORT, np.zeros(network.width, np.float32)
         self._number, self._trying = -1, False
         # The step last tried and its state, since the note that a query gave is often fed next.
         self._tried: tuple[int, list[Step], Floats] | None = None
         self.announced: set[int] = set()  # the slots that enter with a cue
-        self.bar = self._bar(0)
+        self.bar = self._cycle.bar(0)
         self.tick = 0  # of the latest note, or of the bar line
         self.struck: frozenset[tuple[int, int]] = frozenset()  # the slots and pitches at that tick
 
@@ -45,15 +44,14 @@ class Context:
 
     def reach(self, tick: int) -> None:
         """Open the bars up to the one with this tick."""
-        rounds, inside = divmod(tick, self._starts[-1])
-        number = rounds * len(self._bars) + sum(start <= inside for start in self._starts) - 1
+        number = self._cycle.number_at(tick)
         self._number = max(self._number, number - _LONGEST_SILENCE)
         while self._number < number:
             self.open_bar()
 
     def open_bar(self) -> None:
         self._number += 1
-        self.bar = self._bar(self._number)
+        self.bar = self._cycle.bar(self._number)
         if not self._trying:
             self._openings.append(self._engine.cache.counts[0] + len(self._stream.steps))
             self._engine.cache.forget(0, self._openings[0])
@@ -100,7 +98,3 @@ class Context:
             self._stream, self._number, self.bar, self.tick, self.struck = saved
             self._state, self._trying = state, False
             self._engine.cache.roll_back(count)
-
-    def _bar(self, number: int) -> Bar:
-        rounds, index = divmod(number, len(self._bars))
-        return Bar(rounds * self._starts[-1] + self._starts[index], self._bars[index], self._parts)

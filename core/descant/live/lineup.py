@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.errors import DescantError
+from descant.live.cycle import Cycle
 from descant.model.fields import PartFields
-from descant.model.stream import Bar
 from descant.music.clip import Track
 from descant.music.keys import Key
 from descant.music.parts import NewPart
@@ -31,6 +31,7 @@ _ENDLESS = 1 << 60
 class Lineup(NamedTuple):
     options: Options
     plan: Plan
+    cycle: Cycle  # of the plan's bars
     tracks: Sequence[Track]  # by slot, with no notes
     musician: int  # the slot of what is heard
     key: Key | None
@@ -51,16 +52,6 @@ class Lineup(NamedTuple):
 
     def is_their_turn(self, tick: int) -> bool:
         return tick // self.turn_ticks % 2 == 0
-
-    def bar(self, number: int) -> Bar:
-        """Any of the model's bars, counted from the jam's first."""
-        rounds, index = divmod(number, self.plan.last)
-        bar, shift = self.plan.bars[index], rounds * self.plan.end
-        return replace(bar, start=bar.start + shift, given=[n._replace(tick=n.tick + shift) for n in bar.given])
-
-    def bar_at(self, tick: int) -> int:
-        rounds, inside = divmod(tick, self.plan.end)
-        return rounds * self.plan.last + sum(bar.start <= inside for bar in self.plan.bars) - 1
 
 
 def line_up(options: Options, rng: np.random.Generator, drawn_key: Key | None = None) -> Lineup:
@@ -91,4 +82,4 @@ def line_up(options: Options, rng: np.random.Generator, drawn_key: Key | None = 
         voices[0].rest = 0
     plan = replace(plan, bars=bars, voices=voices, closing=_ENDLESS)
     tracks = [job.clip.tracks[index] for index in order]
-    return Lineup(options, plan, tracks, musician, job.key, int(job.ruler.lines[1]))
+    return Lineup(options, plan, Cycle(bars), tracks, musician, job.key, int(job.ruler.lines[1]))

@@ -10,12 +10,14 @@ from descant.arrays import Flags, Floats
 from descant.errors import DescantError, blaming
 from descant.live.constraints import FREE, Limit, limit_from, listed
 from descant.live.context import Context
+from descant.live.cycle import Cycle
 from descant.live.instruments import Instrument, Instruments
 from descant.live.search import MOST_BARS, SLOT, TICK, TURN, Allowed, Search, Ways, ticks_of
 from descant.model import fields
-from descant.model.fields import BEAT, DRUM_DURATION, DURATIONS, FINE, NEXT_BAR, ON_GRID, SLOTS, GridNote
+from descant.model.fields import BEAT, DRUM_DURATION, DURATIONS, NEXT_BAR, SLOTS, GridNote
 from descant.model.head import DURATION, PITCH, POSITION, TRACK, VELOCITY
 from descant.model.network import load_network
+from descant.model.stream import Bar
 from descant.music.clip import DEFAULT_BPM, DEFAULT_METER, Clip
 from descant.music.grid import Grid
 from descant.music.keys import parse_pitch
@@ -58,9 +60,10 @@ class Predictor:
         self._network = network = load_network(parsed.model)
         clip = Clip.of((), parsed.bpm or DEFAULT_BPM, parsed.meter or DEFAULT_METER)
         key = model_key(parsed.key) if parsed.key else 0
-        bars = [bar._replace(key=key) for _, bar in Ruler(Grid(clip, parsed.hints)).bars(0, 1)]
+        frames = Ruler(Grid(clip, parsed.hints)).bars(0, 1)
         self._instruments = Instruments()
-        self._context = Context(network, bars, self._instruments.parts)
+        bars = [Bar(start, bar._replace(key=key), self._instruments.parts) for start, bar in frames]
+        self._context = Context(network, Cycle(bars))
         self._sampling, self._rng = sampling_for(parsed, network), np.random.default_rng(parsed.seed)
         self._draw = Sampler(self._sampling, self._rng).draw
         self._search = Search(network, self._context, self._sampling.temperature, breadth)
@@ -76,7 +79,7 @@ class Predictor:
             raise DescantError(f"notes must be fed in order, and the last was at {self.time:g}", "time")
         with blaming("instrument"):
             slot = self._instruments.slot(instrument)
-        tick, offset = divmod(round(time * BEAT * FINE) + ON_GRID, FINE)
+        tick, offset = fields.tick_and_offset(time)
         length = fields.STILL_HELD if duration is None else int(fields.duration_bins(length))
         length = DRUM_DURATION if self._instruments.drums[slot] else length
         self._context.play(GridNote(max(tick, self._context.tick), slot, pitch, length, velocity // 4, offset))

@@ -37,7 +37,7 @@ class LiveTake(Take):
         self._lineup, self._shown = lineup, -1
         self._rival: int | None = None  # the musician's slot, while they may take the next turn
         self._bias: Floats | None = None
-        self.bar = lineup.bar(0)
+        self.bar = lineup.cycle.bar(0)
 
     @property
     def tick(self) -> int:
@@ -63,10 +63,10 @@ class LiveTake(Take):
         for turns in self._turns:
             turns.close_bar()
             turns.open, turns.deadline = 0, NEVER
-        self.bar, self._rival = lineup.bar(number), rival
+        self.bar, self._rival = lineup.cycle.bar(number), rival
         plan.bars, plan.start = [self.bar], self.bar.start // plan.end * plan.end
         for ahead in range(max(self._shown, number), number + 2):
-            self.stream.show(lineup.bar(ahead))
+            self.stream.show(lineup.cycle.bar(ahead))
         self._shown = number + 2
         self.stream.bars = [replace(self.bar, given=())]
         self._open_bar(0, slots)

@@ -68,6 +68,10 @@ class BarFields(NamedTuple):
     ending: int = 0  # bars left in the piece, 8 down to 1
 
 
+def tick_and_offset(beat: float) -> tuple[int, int]:
+    return divmod(round(beat * BEAT * FINE) + ON_GRID, FINE)
+
+
 def duration_bins(beats: np.typing.ArrayLike) -> Ints:
     return np.searchsorted(_DURATION_EDGES, np.asarray(beats)).astype(np.int64)
 
