@@ -56,7 +56,7 @@ def add_options(parser: ArgumentParser, task: str) -> None:
             parser.add_argument(flag, action="store_true", help=about)
         else:
             about += "" if default is None else f" (default: {default})"
-            is_list = metavar == "LIST" or "=" in metavar
+            is_list = metavar == "LIST" or "=" in metavar or name == "style"
             parser.add_argument(flag, action=_Gather if is_list else "store", metavar=metavar, help=about)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from descant import limits, values
 from descant.errors import DescantError, blaming
+from descant.model.style import Dose
 from descant.model.weights import DEFAULT_MODEL
 from descant.moods import MOODS
 from descant.music.chords import Chart, parse_chart
@@ -15,6 +16,7 @@ from descant.music.keys import SCALES, Key, parse_key, parse_scale
 from descant.music.parts import NewPart
 from descant.music.roles import ROLES
 from descant.music.timing import Hints
+from descant.styling import model_for, parse_styles
 
 _KEEPS = ("rhythm", "pitches")
 _OPEN_ENDED = ("continue", "generate")
@@ -127,6 +129,10 @@ class Options:
     seed: int | None = _option(_DRAWING, "N", values.whole(0, 2**64 - 1), "the same seed gives the same notes")
     takes: int = _option(WRITING, "N", values.whole(1, limits.TAKES), "how many versions to write", 1)
     model: str = _option((*_DRAWING, "score"), "NAME|PATH", str, "a shipped model or a weights file", DEFAULT_MODEL)
+    style: tuple[Dose, ...] = field(default=(), metadata={"declared": Declared(
+        (*_DRAWING, "score"), "NAME|PATH[:STRENGTH]", parse_styles,
+        "a shipped style or a style file, as in bach:0.7; several add up", None, (),
+    )})  # fmt: skip
 
     # How to play live
     mode: str = _option(("jam",), "MODE", values.one_of(MODES), ", ".join(MODES), "accompany", MODES)
@@ -172,4 +178,7 @@ def parse_options(task: str, given: Mapping[str, object]) -> Options:
                 parsed[name] = declared[name].parse(value)
     if parsed.get("loop") and parsed.get("ending"):
         raise DescantError("a loop has no ending; choose one of the two", "loop")
+    if parsed.get("style") and "model" not in parsed:
+        with blaming("style"):
+            parsed["model"] = model_for(parsed["style"])
     return Options(**parsed)

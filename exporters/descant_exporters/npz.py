@@ -1,6 +1,5 @@
 """A trainer's checkpoint to the weights file that Descant ships: quantised, checked, scored and calibrated."""
 
-import hashlib
 import io
 import tempfile
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from descant import DescantError
 from descant.files import check_writable, write_whole
+from descant.model.archive import content_id
 from descant.model.fields import DRAWN_FIELDS, STREAM_VERSION
 from descant.model.network import Network
 from descant.model.stream import Encoded, encode
@@ -58,7 +58,7 @@ def export_npz(
     header = {
         "format_version": FORMAT_VERSION,
         "stream_version": STREAM_VERSION,
-        "id": hashlib.sha256(b"".join(tensors[name].tobytes() for name in sorted(tensors))).hexdigest()[:16],
+        "id": content_id(tensors),
         "architecture": {
             "kind": "transformer",
             "width": source.width,

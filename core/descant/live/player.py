@@ -34,7 +34,7 @@ class Player:
     def __init__(self, /, **options: Any) -> None:
         self._given = {name: value for name, value in options.items() if value is not None}
         parsed = parse_options("jam", self._given)
-        self._network, self._rng = load_network(parsed.model), np.random.default_rng(parsed.seed)
+        self._network, self._rng = load_network(parsed.model, parsed.style), np.random.default_rng(parsed.seed)
         self._ear, self._hands = Ear(), Hands()
         self._conductor = Conductor(self._network, *self._line_up(self._given, None), self._ear, self._hands)
         self._companions = Companions(self._conductor, self._hands)

@@ -1,13 +1,13 @@
 """Weights made ready to run: float32, with every constant factor folded in. Shared by all requests, never changed."""
 
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from descant.arrays import Floats
 from descant.model.fields import DRAWN_FIELDS, TOLD_FIELDS
 from descant.model.matrix import Matrix
-from descant.model.weights import Weights, find_weights, read_weights
+from descant.model.style import Dose
+from descant.model.weights import Weights, load_weights
 
 
 class Layer(NamedTuple):
@@ -45,12 +45,12 @@ class Network:
         ]
 
 
-def load_network(model: str) -> Network:
-    """A shipped model by name, or a weights file by path. The last few stay loaded until their file changes."""
-    path = find_weights(model)
-    return _load(path.absolute(), path.stat().st_mtime_ns)
+def load_network(model: str, styles: tuple[Dose, ...] = ()) -> Network:
+    """Styles are added into a copy of the weights, so they cost a note nothing, and no request affects another."""
+    weights = load_weights(model)
+    return _network(weights, weights.styled(styles).styles)
 
 
-@lru_cache(maxsize=3)
-def _load(path: Path, _modified: int) -> Network:
-    return Network(read_weights(path))
+@lru_cache(maxsize=4)
+def _network(weights: Weights, styles: tuple[Dose, ...]) -> Network:
+    return Network(weights.styled(styles))

@@ -1,20 +1,20 @@
 """The weights file: int8 tensors with their scales, and a JSON header that describes them. See docs/model.md."""
 
 import io
-import json
-import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from descant import limits
 from descant.arrays import Floats
 from descant.errors import DescantError
+from descant.model.archive import Tensors, content_id, pack, refusing, unpack
 from descant.model.fields import DRAWN_FIELDS, STEP_FIELDS, STREAM_VERSION, TOLD_FIELDS
+from descant.model.style import Dose
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "weights"
@@ -24,10 +24,15 @@ HEAD_SIZE, KV_HEADS, WINDOW = 64, 2, 1024
 UNCALIBRATED = {"loops": 0.7, "natural": 1.0, "noise": 1.4}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weights:
-    tensors: Mapping[str, NDArray[Any]]  # as stored: floats, or int8 beside a "<name>.scale"
+    tensors: Tensors  # as stored: floats, or int8 beside a "<name>.scale"
     header: Mapping[str, Any]  # empty for a trainer's bare checkpoint
+    styles: tuple[Dose, ...] = ()
+
+    @cached_property
+    def id(self) -> str:
+        return str(self.header.get("id") or content_id(self.tensors))
 
     @property
     def width(self) -> int:
@@ -43,18 +48,34 @@ class Weights:
         return float(band["loops"]), float(band["natural"]), float(band["noise"])
 
     def matrix(self, name: str, factor: float = 1.0) -> Floats:
-        """A tensor as float32, times `factor`."""
+        """A tensor as float32, with the styles' changes, times `factor`."""
         stored = self.tensors[name]
         scale = np.float32(factor) * self.tensors.get(f"{name}.scale", np.float32(1))
         np.multiply(stored, scale, out=(values := aligned(*stored.shape)))
+        for style, strength in self.styles:
+            if name in style.factors:
+                left, right = style.factors[name]
+                values += (left * np.float32(strength * factor)) @ right
         return values
 
+    def styled(self, doses: tuple[Dose, ...]) -> "Weights":
+        """These very weights, if no style has any strength."""
+        for style, _ in doses:
+            if style.weights_id != self.id:
+                raise DescantError(
+                    f"{style.name} was learned on {style.weights_name} (id {style.weights_id}), and does not fit"
+                    f" the weights in use (id {self.id})",
+                    "style",
+                )
+            for name, (left, right) in style.factors.items():
+                if name not in self.tensors or self.tensors[name].shape != (len(left), right.shape[1]):
+                    raise DescantError(f"{style.name} is damaged: the weights have no such {name[:80]}", "style")
+        felt = tuple(dose for dose in doses if dose.strength)
+        return replace(self, styles=felt) if felt else self
+
     def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        header = np.frombuffer(json.dumps(self.header, indent=1).encode(), np.uint8)
-        # Left uncompressed: inflating would double the time to the first note.
-        np.savez(buffer, header=header, **self.tensors)  # type: ignore[arg-type]
-        return buffer.getvalue()
+        """As stored, without styles."""
+        return pack(self.tensors, self.header)
 
 
 def aligned(*shape: int) -> Floats:
@@ -90,27 +111,26 @@ def find_weights(model: str) -> Path:
     return path
 
 
+def load_weights(model: str) -> Weights:
+    """A shipped model by name, or a weights file by path. The last few stay loaded until their file changes."""
+    path = find_weights(model)
+    return _load(path.absolute(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=6)
+def _load(path: Path, _modified: int) -> Weights:
+    return read_weights(path)
+
+
 def read_weights(source: Path | io.BytesIO) -> Weights:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > limits.WEIGHTS_BYTES:
-                raise DescantError(f"the weights are larger than the limit of {limits.WEIGHTS_BYTES:,} bytes")
-            tensors = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
-                for name in archive.namelist()
-            }
-        weights = Weights(tensors, json.loads(tensors.pop("header").tobytes()) if "header" in tensors else {})
-        _check(weights)
-    except DescantError as error:
-        raise DescantError(f"{source}: {error}") from None
-    except OSError as error:
-        raise DescantError(f"{source}: cannot read: {error.strerror}") from error
-    except Exception as error:  # zipfile and NumPy raise a dozen kinds for a damaged archive
-        raise DescantError(f"{source}: not a Descant weights file, or a damaged one") from error
+    with refusing(source, "weights"):
+        _check(weights := Weights(*unpack(source, limits.WEIGHTS_BYTES)))
     return weights
 
 
 def _check(weights: Weights) -> None:
+    if "style_version" in weights.header:
+        raise DescantError("this is a style, not a model's weights; give it as the style")
     if weights.header.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise DescantError("these weights were written by a newer Descant; upgrade to use them")
     if weights.header.get("stream_version", STREAM_VERSION) != STREAM_VERSION:

@@ -56,6 +56,16 @@ def read_field(fields: Mapping[str, Any], name: str, parse: values.Parser[T]) ->
         return None if fields.get(name) is None else parse(fields[name])
 
 
+def from_base64(value: object, kind: str) -> bytes:
+    try:
+        data = base64.b64decode(value if isinstance(value, str) else "=")
+    except ValueError:
+        data = b""
+    if not data:
+        raise DescantError(f"must be a {kind} file in base64")
+    return data
+
+
 def read_clip(request: Mapping[str, Any]) -> Clip:
     """From a request's `midi`, its `clip`, or both."""
     file = read_field(request, "midi", _file)
@@ -88,13 +98,7 @@ def midi_json(clip: Clip) -> str:
 
 
 def _file(text: object) -> Clip:
-    try:
-        data = base64.b64decode(text if isinstance(text, str) else "=")
-    except ValueError:
-        data = b""
-    if not data:
-        raise DescantError("must be a MIDI file in base64")
-    return from_bytes(data)
+    return from_bytes(from_base64(text, "MIDI"))
 
 
 def _clip(value: object, file: Clip | None) -> Clip:

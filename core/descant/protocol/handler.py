@@ -10,6 +10,7 @@ from descant import limits, values
 from descant.arrays import Floats
 from descant.errors import DescantError, blaming
 from descant.model.engine import Engine, EngineMaker
+from descant.model.style import shipped_styles
 from descant.model.weights import DEFAULT_MODEL, shipped_models
 from descant.moods import MOODS
 from descant.music.clip import Clip
@@ -21,6 +22,8 @@ from descant.music.parts import PART_NAMES
 from descant.music.summary import describe_track
 from descant.options import LIVE, WRITING, Options, declared_for, parse_options
 from descant.protocol.clips import check_object, clip_json, midi_json, read_clip, read_field
+from descant.protocol.styles import read_styles
+from descant.styling import model_for
 from descant.writing.compose import Advance, Composition
 from descant.writing.scoring import scoring
 
@@ -72,8 +75,10 @@ class Handler:
         models: Mapping[str, str] | None = None,
         make_engine: EngineMaker = Engine,
         default_model: str = DEFAULT_MODEL,
+        styles: Mapping[str, str] | None = None,
     ) -> None:
-        """`models` gives the weights file for each name that a request may use. The default is the shipped ones."""
+        """`models` and `styles` give the file for each name that a request may use. The default is the shipped ones."""
+        self._styles = {name: str(path) for name, path in (shipped_styles() if styles is None else styles).items()}
         self._models = models or {name: str(path) for name, path in shipped_models().items()}
         self._default_model = default_model if default_model in self._models else min(self._models)
         self._make_engine = make_engine
@@ -124,12 +129,17 @@ class Handler:
         yield done
 
     def given(self, task: str, options: object) -> dict[str, Any]:
-        """A request's options as the library takes them, with the model's name turned into its file."""
+        """A request's options as the library takes them, with names turned into the files that they stand for."""
         if not isinstance(options := {} if options is None else options, dict):
             raise DescantError("must be a JSON object")
         given = {key.replace("-", "_"): value for key, value in options.items()}
         if "model" in declared_for(task):
             model = given.get("model") or self._default_model
+            with blaming("style"):
+                if given.get("style") is not None:
+                    given["style"] = read_styles(given["style"], self._styles)
+                if given.get("style") and not given.get("model"):
+                    return given | {"model": model_for(given["style"], [self._models[model], *self._models.values()])}
             if not isinstance(model, str) or model not in self._models:
                 raise DescantError(f"must be the name of a model: {', '.join(self._models)}", "model")
             given["model"] = self._models[model]
@@ -179,6 +189,7 @@ class Handler:
         return {
             "version": VERSION,
             "models": list(self._models),
+            "styles": list(self._styles),
             "parts": PART_NAMES,
             "instruments": PROGRAM_NAMES,
             "scales": list(SCALES),

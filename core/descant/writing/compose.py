@@ -37,7 +37,7 @@ class Composition:
     """One request. After `run` is exhausted, `takes` holds a clip for each take."""
 
     def __init__(self, task: str, clip: Clip | None, options: Options) -> None:
-        self._network = load_network(options.model)
+        self._network = load_network(options.model, options.style)
         self._planning, *streams = np.random.default_rng(options.seed).spawn(1 + options.takes)
         self._samplers = [Sampler(sampling_for(options, self._network), stream) for stream in streams]
         if clip and clip.written:

@@ -25,7 +25,7 @@ from descant.writing.view import is_effect, notes_by_bar, view_parts
 
 def scoring(clips: Iterable[Clip], options: Options) -> Generator[float, None, dict[str, Any]]:
     """Yields the share of the current clip that is done, and returns the scores."""
-    network = load_network(options.model)
+    network = load_network(options.model, options.style)
     nats, notes, figures = np.zeros(len(DRAWN_FIELDS)), 0, list[tuple[str, float, int]]()
     for clip in clips:
         clip = with_roles(clip, options.role or {})
