@@ -16,6 +16,7 @@ from descant.model.engine import Engine, EngineMaker
 from descant.options import WRITING, declared_for, parse_options
 from descant.writing.compose import compose
 from descant_cli import outputs, text
+from descant_cli.extras import require
 from descant_cli.progress import ProgressBar
 from descant_cli.roll import piano_roll
 
@@ -96,9 +97,7 @@ def _write(arguments: Namespace, given: dict[str, Any]) -> None:
 def engine_named(name: str) -> EngineMaker:
     if name == "numpy":
         return Engine
-    from descant_cli.export import require_onnx
-
-    require_onnx()
+    require("onnx")
     from descant_exporters.onnx.engine import OnnxEngine
 
     return OnnxEngine

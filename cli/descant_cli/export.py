@@ -3,7 +3,6 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from descant import DescantError
 from descant.files import check_writable, write_whole
 from descant.model.weights import DEFAULT_MODEL, find_weights
 from descant_cli import outputs, text
+from descant_cli.extras import require
 from descant_cli.progress import ProgressBar
 from descant_exporters.npz import export_npz
 
@@ -27,11 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--data", default="not stated", metavar="TEXT", help="what it was trained on")
 
 
-def require_onnx() -> None:
-    if not all(map(find_spec, ("onnx", "onnxruntime"))):
-        raise DescantError('this needs the ONNX extra; in your Descant checkout, run: pip install ".[onnx]"')
-
-
 def run(arguments: Namespace) -> None:
     if arguments.onnx or (arguments.output and arguments.output.suffix.lower() == ".onnx"):
         _to_onnx(arguments.checkpoint or DEFAULT_MODEL, arguments.output)
@@ -44,7 +39,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _to_onnx(model: str, output: Path | None) -> None:
-    require_onnx()
+    require("onnx")
     from descant_exporters.onnx.export import checked_graph
 
     names = (Path(f"{Path(model).stem}{number if number > 1 else ''}.onnx") for number in count(1))

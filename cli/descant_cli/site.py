@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from descant.model.weights import DEFAULT_MODEL
-from descant_cli.export import require_onnx
+from descant_cli.extras import require
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    require_onnx()
+    require("onnx")
     from descant_site.build import build_site
 
     size = build_site(arguments.folder, arguments.model, lambda line: print(line, file=sys.stderr))

@@ -17,7 +17,7 @@ def parse_styles(
     value: object, find: Callable[[str], Style] = load_style, names: Collection[str] | None = None
 ) -> tuple[Dose, ...]:
     """ "bach", "me.npz:0.7,bach:0.3", a Style, a mapping to strengths, or a list of those or of (style, strength)."""
-    doses = []
+    doses: list[Dose] = []
     for style, amount in _entries(value, shipped_styles() if names is None else names):
         if len(doses) == limits.STYLES:
             raise DescantError(f"at most {limits.STYLES} can be used at once; blend some into one")
