@@ -31,6 +31,11 @@ def refuse_overwriting(output: Path | None, source: Path | None) -> None:
         raise DescantError(f"{output}: that is the input file, which is never written over; choose another name")
 
 
+def fresh_name(stem: str, suffix: str) -> Path:
+    names = (Path(f"{stem}{number if number > 1 else ''}{suffix}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
 def name_files(
     takes: Sequence[Clip], output: Path | None, source: Path | None, task: str, split: bool
 ) -> dict[Path, Clip]:

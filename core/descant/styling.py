@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from descant import limits, values
 from descant.errors import DescantError
@@ -57,13 +58,13 @@ def model_for(doses: Sequence[Dose], models: Iterable[str] | None = None) -> str
     style = doses[0].style
     if models is None:
         shipped = shipped_models()
-        beside = [style.folder / style.weights_name] if style.folder else []
-        named = [style.weights_name] if style.weights_name in shipped else filter(os.path.isfile, map(str, beside))
+        named = [style.weights_name] if style.weights_name in shipped else map(str, style.weights_files())
         models = [*named, *shipped]
     for model in models:
-        if load_weights(model).id == style.weights_id:
-            return model
+        with suppress(DescantError):  # another file of the same name
+            if load_weights(model).id == style.weights_id:
+                return model
     raise DescantError(
         f"{style.name} was learned on {style.weights_name} (id {style.weights_id}), which is not here;"
-        " give those weights as the model"
+        " give those weights as the model, or put them beside the style"
     )

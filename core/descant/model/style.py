@@ -1,6 +1,7 @@
 """The style file: low-rank changes to the matrices of one set of weights. See docs/styles.md."""
 
 import io
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,7 @@ import numpy as np
 from descant import limits
 from descant.arrays import Floats
 from descant.errors import DescantError
+from descant.files import PathLike, write_whole
 from descant.model.archive import pack, refusing, unpack
 
 FORMAT_VERSION = 1
@@ -24,7 +26,7 @@ class Style:
     name: str
     factors: Mapping[str, tuple[Floats, Floats]]  # by matrix: (rows, rank) and (rank, columns); their product is added
     weights_id: str
-    weights_name: str  # a shipped model, or a path from the style's own folder
+    weights_name: str  # a shipped model, or a file's bare name: styles get shared, and folder names are private
     about: Mapping[str, Any]  # credits, and how it was made
     folder: Path | None = None
 
@@ -36,6 +38,14 @@ class Style:
         }
         weights = {"id": self.weights_id, "name": self.weights_name}
         return pack(tensors, {"style_version": FORMAT_VERSION, "weights": weights, "about": self.about})
+
+    def save(self, path: PathLike) -> None:
+        write_whole({Path(path): self.to_bytes()})
+
+    def weights_files(self) -> list[Path]:
+        """The files called `weights_name` beside the style and in the current folder. A header leads nowhere else."""
+        paths = [folder / Path(self.weights_name).name for folder in (self.folder, Path()) if folder]
+        return list(filter(os.path.isfile, paths))
 
 
 class Dose(NamedTuple):
