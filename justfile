@@ -1,6 +1,9 @@
 # `uv run --group tasks just RECIPE` needs nothing but uv; the page's recipes need Node too.
 set positional-arguments
 
+# Tests and benchmarks start many processes, which should find bytecode as they do after an install.
+export PYTHONDONTWRITEBYTECODE := ""
+
 run := "uv run --locked --all-groups --extra onnx"
 
 # List the recipes

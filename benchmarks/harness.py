@@ -1,5 +1,6 @@
 """Times rivals in turn within one run, and prints the ratios."""
 
+import sysconfig
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
+DESCANT = str(Path(sysconfig.get_path("scripts"), "descant"))
 
 
 class Row(NamedTuple):

@@ -1,8 +1,7 @@
-"""Whole tasks, through the library and the command, on the examples and on real songs."""
+"""The targets for whole tasks, on the examples and on real songs."""
 
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,11 +10,10 @@ from pathlib import Path
 from statistics import median
 
 import descant
-from benchmarks.harness import EXAMPLES, SHARED, Row, ms, side_by_side
+from benchmarks.harness import DESCANT, EXAMPLES, SHARED, Row, ms, side_by_side
 from descant import Clip
 from descant.music.editing import excerpt
 
-DESCANT = str(Path(sysconfig.get_path("scripts"), "descant"))
 # A fresh, small process, because a child's peak memory starts from its parent's.
 _PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
 
@@ -33,8 +31,6 @@ def rows() -> Iterator[Row]:
         longest = min(bands, key=lambda path: abs(_seconds(bands[path]) - 300))
         yield _long_continuation(longest)
         yield from _added_bass([song for song in bands.values() if _seconds(song) >= 180][:9])
-        yield from _each_task(EXAMPLES / "duet.mid", "8 bars of 2 parts", output, 5)
-        yield from _each_task(longest, "the five minutes", output, 1)
 
 
 def _takes(name: str, clip: Clip) -> Row:
@@ -112,21 +108,3 @@ def _added_bass(songs: list[Clip]) -> Iterator[Row]:
     ]
     short, long = side_by_side(add(once), add(replace(once, tracks=tracks)), rounds=2)
     yield Row("a bass for four times as long", f"{long / short:.2f}x the time", "linear", long <= 4.6 * short)
-
-
-def _each_task(path: Path, label: str, output: str, rounds: int) -> Iterator[Row]:
-    tasks = {
-        "continue": (descant.extend, {}),
-        "accompany": (descant.accompany, {"add": "pad"}),
-        "fill": (descant.fill, {"range": "5-6"}),
-        "vary": (descant.vary, {}),
-        "humanize": (descant.humanize, {}),
-    }
-    for task, (function, options) in tasks.items():
-        flags = [f"--{name}={value}" for name, value in options.items()]
-        library, command = side_by_side(
-            lambda: function(descant.load(path), seed=1, **options).save(output),  # noqa: B023 (called at once)
-            partial(_run, DESCANT, task, path, "-o", output, "--seed=1", *flags),
-            rounds=rounds,
-        )
-        yield Row(f"{task}, {label}, file to file", f"library {ms(library)}, command {ms(command)}")

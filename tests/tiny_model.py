@@ -7,7 +7,8 @@ import lzma
 import numpy as np
 
 from descant.model.fields import MELODY
-from descant.model.weights import tensor_shapes
+from descant.model.style import Style, style_from_bytes
+from descant.model.weights import load_weights, tensor_shapes
 
 
 def random_weights(width=128, layers=1, seed=0):
@@ -22,6 +23,17 @@ def random_weights(width=128, layers=1, seed=0):
 def tiny_checkpoint(path, **size):
     np.savez(path, **random_weights(**size))
     return path
+
+
+def random_style(name, model="small", rank=2, seed=0):
+    """One that changes every matrix enough to be heard, as it is read from a file."""
+    weights, rng = load_weights(model), np.random.default_rng(seed)
+    factors = {
+        matrix: (rng.normal(0, 0.15, (len(stored), rank)), rng.normal(0, 0.15, (rank, stored.shape[1])))
+        for matrix, stored in weights.tensors.items()
+        if "." not in matrix and stored.ndim == 2
+    }
+    return style_from_bytes(Style(name, factors, weights.id, model, {}).to_bytes(), name)
 
 
 def tiny_shard(path, bars=24):

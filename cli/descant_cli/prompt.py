@@ -10,6 +10,7 @@ from descant.music.events import CONTROL, NOTE_ON
 from descant.music.keys import parse_pitch
 from descant.options import WRITING, declared_for, parse_options
 from descant.protocol.handler import Event
+from descant.protocol.styles import styles_json
 from descant_bridge.ports.performer import Order, Performer
 from descant_bridge.ports.service import USUAL_BARS, Ports, read_bars
 from descant_cli import terminal
@@ -41,7 +42,8 @@ def read_order(line: str) -> Order:
     parser.add_argument("--listen", metavar="BARS", help=f"how much of your playing to use (default: {USUAL_BARS})")
     typed = parser.parse_args(flags)
     options = {name: getattr(typed, name) for name in declared_for(task) if name != "loop"}
-    parse_options(task, options)
+    styles = parse_options(task, options).style
+    options["style"] = options["style"] and styles_json(styles)  # the bridge takes no paths
     with blaming("listen"):
         return Order(task, options, typed.loop, read_bars(typed.listen or USUAL_BARS))
 

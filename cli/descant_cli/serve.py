@@ -14,7 +14,9 @@ from urllib.parse import quote
 
 from descant import DescantError, values
 from descant.errors import blaming
+from descant.model.network import load_network
 from descant.model.weights import DEFAULT_MODEL, find_weights, shipped_models
+from descant.options import parse_options
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
 from descant_bridge.access import Access
@@ -23,6 +25,7 @@ from descant_bridge.page import page_files
 from descant_bridge.ports.performer import Performer
 from descant_bridge.ports.service import Ports, read_bpm
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
+from descant_bridge.shelf import Shelf
 from descant_bridge.turns import tune_process
 from descant_cli import prompt, terminal
 from descant_cli.commands import engine_named
@@ -40,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", default=DEFAULT_PORT, metavar="N", help=f"0 picks a free one (default: {DEFAULT_PORT})")
     add("--model", metavar="NAME|PATH", help="the model for requests that name none")
+    add("--style", metavar="NAME|PATH[:STRENGTH]", help="the style for requests that name no style or model")
     add("--engine", choices=("numpy", "onnx"), default="numpy", help="what runs the model (default: numpy)")
     add("--idle-exit", metavar="SECONDS", help="end once no client has been connected for this long")
 
@@ -76,7 +80,7 @@ async def _serve(given: dict[str, Any]) -> None:
     trigger = read_field(given, "trigger", prompt.read_trigger)
     host = read_field(given, "host", _address) or DEFAULT_HOST
     access, ports = _access(given, host), Ports(given["jack"])
-    handler = _handler(given["model"], given["engine"])
+    handler = _handler(given["model"], given["style"], given["engine"])
     bridge = Bridge(handler, page_files(PAGE), access, ports)
 
     terminal.on_signal(signal.SIGTERM, bridge.end)
@@ -106,6 +110,7 @@ def _osc(given: dict[str, Any]) -> AbstractAsyncContextManager[int | None]:
         complain=terminal.complain,
         bpm=read_field(given, "osc_bpm", read_bpm),
         model=given["model"],
+        style=given["style"],
     )
 
 
@@ -140,14 +145,16 @@ def _origin(url: object) -> str:
     return f"{scheme}://{name}{port if port != {'http': ':80', 'https': ':443'}[scheme] else ''}"
 
 
-def _handler(model: str | None, engine: str) -> Handler:
+def _handler(model: str | None, style: str | None, engine: str) -> Handler:
     """Ready to answer, so that the first request is as quick as the rest."""
     models = {name: str(path) for name, path in shipped_models().items()}
-    default = DEFAULT_MODEL
-    if model:
-        path = find_weights(model)
-        models[default := path.stem] = str(path)
-    handler = Handler(models, engine_named(engine), default)
+    options = parse_options("generate", {"model": model, "style": style})
+    load_network(options.model, options.style)  # refuses a style that does not fit
+    path = find_weights(options.model)
+    models[path.stem] = str(path)
+    default = path.stem if model else DEFAULT_MODEL
+    named = {style.name: style.folder / f"{style.name}.npz" for style, _ in options.style if style.folder}
+    handler = Handler(models, engine_named(engine), default, Shelf(named), options.style)
     if (last := [*handler.events({"type": "generate", "options": {"bars": 1}})][-1])["event"] == "error":
         raise DescantError(last["message"].partition(": ")[2])
     tune_process()

@@ -75,6 +75,9 @@ class Conductor:
         self._take.steer(lineup, sampler)
         self._settled = self._take.moment()
 
+    def restyle(self, network: Network) -> None:
+        self._take.restyle(network)
+
     def hear(self, note: Note) -> None:
         """A key has gone down."""
         mode = self.lineup.options.mode

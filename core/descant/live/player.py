@@ -34,7 +34,9 @@ class Player:
     def __init__(self, /, **options: Any) -> None:
         self._given = {name: value for name, value in options.items() if value is not None}
         parsed = parse_options("jam", self._given)
+        self.model = self._given["model"] = parsed.model  # a later style must fit it, and may not choose another
         self._network, self._rng = load_network(parsed.model, parsed.style), np.random.default_rng(parsed.seed)
+        self._network.require("jam")
         self._ear, self._hands = Ear(), Hands()
         self._conductor = Conductor(self._network, *self._line_up(self._given, None), self._ear, self._hands)
         self._companions = Companions(self._conductor, self._hands)
@@ -88,7 +90,15 @@ class Player:
             if name in options and options[name] != self._given.get(name):
                 raise DescantError("cannot change during a jam", name)
         given, old = {name: value for name, value in (self._given | options).items() if value is not None}, self.tracks
+        network = self._network
+        if "style" in options:
+            network = load_network(
+                self.model, parse_options("jam", {"model": self.model, "style": options["style"]}).style
+            )
         self._conductor.steer(*self._line_up(given, self._conductor.lineup))
+        if network is not self._network:
+            self._conductor.restyle(network)
+            self._network = network
         self._given = given
         self._set_up(old)
         return self._run_until(self._conductor.now)

@@ -58,6 +58,7 @@ class Predictor:
     def __init__(self, /, *, breadth: float = BREADTH, **options: Any) -> None:
         parsed = parse_options("query", options)
         self._network = network = load_network(parsed.model, parsed.style)
+        network.require("query")
         clip = Clip.of((), parsed.bpm or DEFAULT_BPM, parsed.meter or DEFAULT_METER)
         key = model_key(parsed.key) if parsed.key else 0
         frames = Ruler(Grid(clip, parsed.hints)).bars(0, 1)

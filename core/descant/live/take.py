@@ -57,6 +57,13 @@ class LiveTake(Take):
             self._rival, self._position = None, self.bar.fields.ticks - 1
             self.bar = replace(self.bar, parts=[*lineup.plan.bars[0].parts, *self.bar.parts][:SLOTS])
 
+    def restyle(self, network: Network) -> None:
+        """What was heard so far stays as the old styles heard it: hearing it again would hold up the beat."""
+        self._engine.restyle(network)
+        self._engine.warm_up()
+        states, self._head = self._head.states, Head(network, 1)
+        self._head.states[:] = states
+
     def open_bar(self, number: int, slots: Sequence[int], rival: int | None) -> None:
         """Only the parts in `slots` may play in it."""
         plan, lineup = self._plan, self._lineup

@@ -9,8 +9,9 @@ from typing import Any
 from descant import limits, values
 from descant.arrays import Floats
 from descant.errors import DescantError, blaming
+from descant.files import PathLike
 from descant.model.engine import Engine, EngineMaker
-from descant.model.style import shipped_styles
+from descant.model.style import Dose, shipped_styles
 from descant.model.weights import DEFAULT_MODEL, shipped_models
 from descant.moods import MOODS
 from descant.music.clip import Clip
@@ -75,10 +76,11 @@ class Handler:
         models: Mapping[str, str] | None = None,
         make_engine: EngineMaker = Engine,
         default_model: str = DEFAULT_MODEL,
-        styles: Mapping[str, str] | None = None,
+        styles: Mapping[str, PathLike] | None = None,
+        default_style: tuple[Dose, ...] = (),
     ) -> None:
         """`models` and `styles` give the file for each name that a request may use. The default is the shipped ones."""
-        self._styles = {name: str(path) for name, path in (shipped_styles() if styles is None else styles).items()}
+        self._styles, self._default_style = shipped_styles() if styles is None else styles, default_style
         self._models = models or {name: str(path) for name, path in shipped_models().items()}
         self._default_model = default_model if default_model in self._models else min(self._models)
         self._make_engine = make_engine
@@ -128,22 +130,30 @@ class Handler:
             raise DescantError(error.cause, f"options.{error.field}" if error.field else "clip") from None
         yield done
 
-    def given(self, task: str, options: object) -> dict[str, Any]:
-        """A request's options as the library takes them, with names turned into the files that they stand for."""
+    def given(self, task: str, options: object, running: str | None = None) -> dict[str, Any]:
+        """A request's options as the library takes them, with names turned into the files that they stand for.
+
+        Options that steer a model which is `running` get no defaults.
+        """
         if not isinstance(options := {} if options is None else options, dict):
             raise DescantError("must be a JSON object")
         given = {key.replace("-", "_"): value for key, value in options.items()}
-        if "model" in declared_for(task):
-            model = given.get("model") or self._default_model
+        if "model" not in declared_for(task):
+            return given
+        if given.get("style") is not None:
             with blaming("style"):
-                if given.get("style") is not None:
-                    given["style"] = read_styles(given["style"], self._styles)
-                if given.get("style") and not given.get("model"):
-                    return given | {"model": model_for(given["style"], [self._models[model], *self._models.values()])}
+                given["style"] = read_styles(given["style"], self._styles)
+        if model := given.get("model"):
             if not isinstance(model, str) or model not in self._models:
                 raise DescantError(f"must be the name of a model: {', '.join(self._models)}", "model")
-            given["model"] = self._models[model]
-        return given
+            return given | {"model": self._models[model]}
+        if running:
+            return given | {"model": running}
+        style = self._default_style if given.get("style") is None else given["style"]
+        default = self._models[self._default_model]
+        with blaming("style"):
+            model = model_for(style, [default, *self._models.values()]) if style else default
+        return given | {"model": model, "style": style}
 
     def _write(
         self, name: str | int | None, task: str, clip: Clip | None, options: Options, include: Sequence[str]

@@ -80,9 +80,7 @@ class LiveSession:
     def _steer(self, request: Mapping[str, Any]) -> Event:
         player = self._jam()
         with blaming("options"):
-            given = self._handler.given("jam", request.get("options"))
-            if "model" not in (request.get("options") or {}):
-                del given["model"]
+            given = self._handler.given("jam", request.get("options"), player.model)
             return self._sent(player.steer(**given)) | self._lineup()
 
     def _save(self, _: Mapping[str, Any]) -> Event:

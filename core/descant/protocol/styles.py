@@ -1,17 +1,28 @@
 """Styles as they travel in requests: by a name that the handler offers, or as a whole file. Never by path."""
 
-from collections.abc import Mapping
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from descant import limits, values
 from descant.errors import DescantError
+from descant.files import PathLike
 from descant.model.style import Dose, Style, load_style, style_from_bytes
 from descant.protocol.clips import check_object, from_base64, read_field
 from descant.styling import parse_styles, strength
 
 
-def read_styles(value: object, offered: Mapping[str, str]) -> tuple[Dose, ...]:
+def styles_json(doses: Sequence[Dose]) -> list[dict[str, Any]]:
+    """As whole files, which any handler takes."""
+    return [
+        {"name": style.name, "strength": amount, "data": base64.b64encode(style.to_bytes()).decode()}
+        for style, amount in doses
+    ]
+
+
+def read_styles(value: object, offered: Mapping[str, PathLike]) -> tuple[Dose, ...]:
     """Text as on the command line, an object with `name`, `strength` and maybe `data`, or a list of either."""
-    files = {name.lower(): path for name, path in offered.items()}
+    files = {name.lower(): str(path) for name, path in offered.items()}
 
     def find(name: str) -> Style:
         if name.lower() not in files:
