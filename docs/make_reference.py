@@ -25,6 +25,7 @@ The writing commands ({writing}) also take:
 |---|---|
 | `-o OUT.mid` | The file to write, never the input. With several takes: `OUT-1.mid`, `OUT-2.mid` and so on. The default is a fresh name beside the clip. |
 | `--split` | One file for each part: `OUT-bass.mid`. |
+| `--play` | [Play](audio.md) the result. |
 | `-q` | Print only the names of the files written. |
 | `--engine onnx` | Run the model on [ONNX Runtime](site.md). |
 | `--daw [NAME]`, `--port N` | Take the clip from a [connected DAW](daws.md), and send the result there. |
@@ -59,6 +60,7 @@ for number, take in enumerate(descant.accompany(longer, add="bass,drums", takes=
 | `generate` | The same, with no clip. |
 | `inspect(clip)`, `score(clips)` | What the commands print with `--json`. |
 | `Player`, `Predictor` | [Live play and queries](live.md). |
+| `load_style(name or path)`, `blend(styles)` | A [`Style`](styles.md), which has `save(path)`. `style=` takes text, a `Style`, `(style, strength)`, or a list of those. |
 | `split(clip)` | A clip for each track. |
 | `Clip` | Immutable. Has `tracks`, `remarks`, `save(path)` and `to_bytes()`. `Clip.of(tracks, bpm, meter)` makes one. |
 | `Track(notes, name, program, channel, role)` | Programs and channels count from 0. `new` holds the notes that the latest task wrote. |

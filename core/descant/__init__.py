@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from descant.api import accompany, extend, fill, generate, humanize, inspect, score, vary
+from descant.blending import blend
 from descant.errors import DescantError
 from descant.midi.reader import from_bytes, load
+from descant.model.style import Style, load_style
 from descant.music.clip import Clip, Track
 from descant.music.editing import split
 from descant.music.events import Note
@@ -24,8 +26,10 @@ __all__ = [
     "Note",
     "Player",
     "Predictor",
+    "Style",
     "Track",
     "accompany",
+    "blend",
     "extend",
     "fill",
     "from_bytes",
@@ -33,6 +37,7 @@ __all__ = [
     "humanize",
     "inspect",
     "load",
+    "load_style",
     "score",
     "split",
     "vary",

@@ -1,7 +1,8 @@
 """Writing files whole or not at all."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from descant.errors import DescantError
@@ -23,22 +24,27 @@ def check_writable(path: Path) -> None:
         raise DescantError(f"{path}: cannot write: {error.strerror}") from error
 
 
-def write_whole(contents: Mapping[Path, bytes]) -> None:
-    """Write every file under a temporary name first, so that a failure leaves none of them behind."""
-    drafts: dict[Path, Path] = {}
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name to write under. That file takes the place of `path` only if the block succeeds."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".descant-{os.urandom(6).hex()}.tmp")
     try:
-        for path, data in contents.items():
-            check_writable(path)
-            drafts[path] = Path(os.path.realpath(path)).with_name(f".descant-{os.urandom(6).hex()}.tmp")
-            with drafts[path].open("xb") as draft:
-                draft.write(data)
-                draft.flush()
-                os.fsync(draft.fileno())
-        for path in contents:
-            drafts[path].replace(os.path.realpath(path))
+        draft.touch(exist_ok=False)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
     except OSError as error:
         raise DescantError(f"{path}: cannot write: {error.strerror}") from error
     finally:
-        for leftover in drafts.values():
-            if leftover.exists():
-                leftover.unlink()
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(contents: Mapping[Path, bytes]) -> None:
+    """Write every file under a temporary name first, so that a failure leaves none of them behind."""
+    with ExitStack() as drafts:
+        for path, data in contents.items():
+            drafts.enter_context(replacing(path)).write_bytes(data)

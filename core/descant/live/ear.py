@@ -3,6 +3,7 @@
 import numpy as np
 
 from descant.arrays import Floats
+from descant.music.chords import triad_roots
 from descant.music.keys import fitted_scale
 
 _OUTSIDE_SCALE, _OFF_CHORD, _OFF_ROOT = 2.5, {"bass": 3.0, "chords": 3.0, "melody": 0.7}, 2.5
@@ -67,7 +68,6 @@ class Ear:
         classes = {pitch % 12 for pitch in pitches}
         bias[:] = -_OFF_CHORD[role] * (1 if len(classes) > 1 else 0.5 if role == "bass" else 0.2)
         bias[list(classes)] = 0
-        roots = [c for c in classes if (c + 7) % 12 in classes and classes & {(c + 3) % 12, (c + 4) % 12}]
         if role == "bass":
-            bias[roots] += _OFF_ROOT
+            bias[triad_roots(bias == 0)] += _OFF_ROOT
         return bias

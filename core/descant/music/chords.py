@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+from descant.arrays import Flags
 from descant.errors import DescantError
 from descant.music.keys import PITCH_CLASS, pitch_class
 
@@ -88,3 +91,9 @@ def parse_chart(text: str) -> Chart:
     if not any(latest):
         raise DescantError('no chords given; write them as in "Am F C G"')
     return tuple(chart)
+
+
+def triad_roots(sounding: Flags) -> Flags:
+    """Which of the twelve pitch classes, on the last axis, sound with their fifth and a third."""
+    minor, major, fifth = (sounding.take((np.arange(12) + step) % 12, -1) for step in (3, 4, 7))
+    return np.asarray(sounding & (minor | major) & fifth)

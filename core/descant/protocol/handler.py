@@ -12,7 +12,7 @@ from descant.errors import DescantError, blaming
 from descant.files import PathLike
 from descant.model.engine import Engine, EngineMaker
 from descant.model.style import Dose, shipped_styles
-from descant.model.weights import DEFAULT_MODEL, shipped_models
+from descant.model.weights import DEFAULT_MODEL, load_weights, shipped_models
 from descant.moods import MOODS
 from descant.music.clip import Clip
 from descant.music.editing import only_new, with_roles
@@ -81,8 +81,8 @@ class Handler:
     ) -> None:
         """`models` and `styles` give the file for each name that a request may use. The default is the shipped ones."""
         self._styles, self._default_style = shipped_styles() if styles is None else styles, default_style
-        self._models = models or {name: str(path) for name, path in shipped_models().items()}
-        self._default_model = default_model if default_model in self._models else min(self._models)
+        self.models = models or {name: str(path) for name, path in shipped_models().items()}
+        self._default_model = default_model if default_model in self.models else min(self.models)
         self._make_engine = make_engine
 
     def respond(self, request: Mapping[str, Any]) -> Responding:
@@ -144,15 +144,15 @@ class Handler:
             with blaming("style"):
                 given["style"] = read_styles(given["style"], self._styles)
         if model := given.get("model"):
-            if not isinstance(model, str) or model not in self._models:
-                raise DescantError(f"must be the name of a model: {', '.join(self._models)}", "model")
-            return given | {"model": self._models[model]}
+            if not isinstance(model, str) or model not in self.models:
+                raise DescantError(f"must be the name of a model: {', '.join(self.models)}", "model")
+            return given | {"model": self.models[model]}
         if running:
             return given | {"model": running}
         style = self._default_style if given.get("style") is None else given["style"]
-        default = self._models[self._default_model]
+        default = self.models[self._default_model]
         with blaming("style"):
-            model = model_for(style, [default, *self._models.values()]) if style else default
+            model = model_for(style, [default, *self.models.values()]) if style else default
         return given | {"model": model, "style": style}
 
     def _write(
@@ -167,6 +167,8 @@ class Handler:
             "event": "start",
             "id": name,
             "seed": options.seed,
+            "model": next(name for name, file in self.models.items() if file == options.model),
+            "weights": load_weights(options.model).id,
             "takes": options.takes,
             "start": job.lines[0] - origin,
             "end": job.lines[-1] - origin,
@@ -198,7 +200,7 @@ class Handler:
     def _description(self) -> Event:
         return {
             "version": VERSION,
-            "models": list(self._models),
+            "models": list(self.models),
             "styles": list(self._styles),
             "parts": PART_NAMES,
             "instruments": PROGRAM_NAMES,

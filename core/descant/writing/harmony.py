@@ -10,7 +10,7 @@ import numpy as np
 
 from descant.arrays import Floats, Ints
 from descant.model.fields import BEAT, DURATIONS, ON_GRID, GridNote, duration_bins, key_field
-from descant.music.chords import Chord
+from descant.music.chords import Chord, triad_roots
 from descant.music.keys import Key, estimate_key, fitted_scale
 from descant.writing.job import Job
 from descant.writing.plan import AVOID
@@ -164,9 +164,7 @@ class Harmony:
 
     def _off_roots(self) -> Floats:
         """-1 for all but the root, where a triad sounds that did not a beat before."""
-        present = np.minimum(self._sounding, 1)
-        thirds = np.roll(present, -3, 1) + np.roll(present, -4, 1)
-        triads = present * thirds * np.roll(present, -7, 1) > 0
+        triads = triad_roots(self._sounding > 0)
         fresh = triads & ~np.pad(triads, ((BEAT, 0), (0, 0)))[:-BEAT]
         return np.asarray(fresh.any(1, keepdims=True) * (triads - 1.0), np.float32)
 
