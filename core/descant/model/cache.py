@@ -18,8 +18,8 @@ _SLACK = 1040  # slots to fill between compactions; not a power of two, whose st
 
 
 class Cache:
-    def __init__(self, lanes: int) -> None:
-        self.capacity = lanes * WINDOW + _SLACK
+    def __init__(self, lanes: int, window: int = WINDOW) -> None:
+        self.capacity, self._window = lanes * window + _SLACK, window
         self.end = 0  # the first free slot
         self.counts = [0]  # steps so far, by lane
         self._trying = False
@@ -61,7 +61,7 @@ class Cache:
         self.end += len(lanes)
         if len(self.counts) == 1:  # one history, in consecutive slots
             number = self.counts[0]
-            seen = max(min(number - self._floors[0], WINDOW - 1, slot), 0)
+            seen = max(min(number - self._floors[0], self._window - 1, slot), 0)
             if self._trying:
                 self.end = slot
                 visible = np.hstack([np.ones((len(lanes), seen), bool), np.eye(len(lanes), dtype=bool)])
@@ -70,7 +70,7 @@ class Cache:
             if len(lanes) == 1:
                 return (number,), slot - seen, None
             past, own = np.arange(-seen, len(lanes), dtype=np.int16), np.arange(len(lanes), dtype=np.int16)[:, None]
-            return range(number, self.counts[0]), slot - seen, (past <= own) & (past > own - WINDOW)
+            return range(number, self.counts[0]), slot - seen, (past <= own) & (past > own - self._window)
 
         numbers, bounds = [], []
         for lane in lanes:
@@ -82,12 +82,24 @@ class Cache:
         history, between = self._numbers[:, : self.end].take(lanes, 0), np.array(bounds, np.int32)
         return numbers, 0, (history >= between[:, :1]) & (history <= between[:, 1:])
 
+    def parents(self, lanes: Sequence[int]) -> Sequence[int]:
+        """For steps that are about to be admitted, the slot of the step before each in its lane, or -1."""
+        if len(self.counts) == 1:
+            return [self.end - 1] * len(lanes) if self._trying else range(self.end - 1, self.end - 1 + len(lanes))
+        is_latest = self._numbers[:, : self.end + 1] == np.array(self.counts)[:, None] - 1
+        latest, parents = np.where(is_latest.any(1), is_latest.argmax(1), -1).tolist(), []
+        for slot, lane in enumerate(lanes, self.end):
+            parents.append(latest[lane])
+            latest[lane] = slot
+        return parents
+
     def compact(self) -> Ints:
         """Drop the slots that no lane can see any more. Returns the others, which the engine moves to the front."""
         if len(self.counts) == 1:
             kept = np.arange(max(self.end - (self.counts[0] - self._oldest(0)) - _UNDO, 0), self.end)
         else:
-            oldest = np.array([self._oldest(lane) for lane in range(len(self.counts))])
+            # A lane's latest step stays in any case, as the parent of its next.
+            oldest = np.array([min(self._oldest(lane), count - 1) for lane, count in enumerate(self.counts)])
             kept = np.flatnonzero(((self._numbers >= oldest[:, None]) & (self._numbers != _UNSEEN)).any(0))
             self._numbers[:, : len(kept)] = self._numbers[:, kept]
             self._numbers[:, len(kept) :] = _UNSEEN
@@ -95,4 +107,4 @@ class Cache:
         return kept
 
     def _oldest(self, lane: int) -> int:
-        return max(self._floors[lane], self.counts[lane] - WINDOW + 1)
+        return max(self._floors[lane], self.counts[lane] - self._window + 1)

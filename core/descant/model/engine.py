@@ -1,4 +1,4 @@
-"""The transformer in NumPy: steps in, states out, with a sliding cache of keys and values.
+"""Every kind of network in NumPy: steps in, states out, with a sliding cache of keys, values and LSTM states.
 
 A note is some 150 NumPy calls on tiny arrays, so their overhead rivals the arithmetic. Every buffer and view is
 therefore made once, and every call writes in place.
@@ -18,11 +18,11 @@ from descant.model.cache import Cache
 from descant.model.fields import STEP_FIELDS
 from descant.model.matrix import FEW_ROWS, multiply_stacks
 from descant.model.network import Network
+from descant.model.recurrence import blank_memory, run_lstm
 from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE, KV_HEADS, aligned
 
 BLOCK = 128  # steps run together
-_FIELDS = len(STEP_FIELDS)
 FIRST_ROWS = np.cumsum([0, *STEP_FIELDS.values()])[:-1]
 TIME_PERIODS = np.array([3, 4, 6, 12, 24, 36, 48, 72, 96, 144, 192, 384, 768, 1536, 3072, 6144])
 STEP_PERIODS = np.array([4, 9, 18, 48, 128, 384, 1152, 4608])
@@ -44,11 +44,12 @@ class Engine:
     """One request's run of the network, for up to `lanes` takes that fork from a shared beginning."""
 
     def __init__(self, network: Network, lanes: int = 1) -> None:
-        self.cache = Cache(lanes)
+        self.cache = Cache(lanes, network.window)
         self._network = network
         layers, capacity = len(network.layers), self.cache.capacity
         self._keys = aligned(layers, KV_HEADS, 1, HEAD_SIZE, capacity)
         self._values = aligned(layers, KV_HEADS, 1, capacity, HEAD_SIZE)
+        self._memory = blank_memory(network, capacity) if network.lstm_layers else None
         self._ones = np.ones(capacity, np.float32)
         self._buffers = _Buffers(network.width, capacity)
         self._speeds = _rotation_speeds(network.width // HEAD_SIZE)
@@ -69,20 +70,32 @@ class Engine:
         """Pay now for the buffers and weight layouts that the first notes would otherwise wait for."""
         with self.cache.alternatives():
             for rows in range(1, FEW_ROWS + 1):
-                self.run([(0,) * (_FIELDS + 2)] * rows, [0] * rows, [rows - 1])
+                self.run([(0,) * (len(self._network.step_fields) + 2)] * rows, [0] * rows, [rows - 1])
+
+    def restyle(self, network: Network) -> None:
+        """Go on from the same cache, under the same weights with other styles."""
+        self._network = network
+        self._views.clear()
 
     def _run_block(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Floats:
         if self.cache.end + len(steps) > self.cache.capacity:
             kept = self.cache.compact()
             self._keys[..., : len(kept)] = self._keys.take(kept, -1)
             self._values[..., : len(kept), :] = self._values.take(kept, -2)
-        slot = self.cache.end
+            if self._memory is not None:
+                self._memory[: len(kept)] = self._memory[kept]
+        slot, parents = self.cache.end, () if self._memory is None else self.cache.parents(lanes)
         numbers, first, visible = self.cache.admit(lanes)
         end = slot + len(steps)
         mask = None if visible is None else visible.astype(np.float32)
 
         v = self._views_for(len(steps))
         self._embed(v, steps, numbers)
+        if self._memory is not None:
+            run_lstm(self._network, self._memory, v.x, slot, parents)
+            if not self._network.layers:
+                states = v.x.take(np.asarray(wanted, np.int64), 0)
+                return np.asarray(states * np.sqrt(v.width[0] / vecdot(states, states))[:, None])
         keys, values, ones = self._keys[..., first:end], self._values[..., first:end, :], self._ones[first:end]
         new_keys, new_values = self._keys[..., slot:end], self._values[..., slot:end, :]
         scores, score_rows = v.scores(end - first)
@@ -133,7 +146,7 @@ class Engine:
         else:
             v.steps[:, :-1] = np.fromiter(chain.from_iterable(steps), np.int64).reshape(len(steps), -1)
             v.steps[:, -1] = numbers
-        matmul(v.each_field, self._network.embed.take(v.fields + FIRST_ROWS, 0), v.x)
+        matmul(v.each_field, self._network.embed.take(v.fields + self._network.first_rows, 0), v.x)
         _circle().take(v.times.dot(self._speeds) % _TURN, None, v.flat_rotation, "clip")
 
     def _views_for(self, rows: int) -> "_Views":
@@ -172,15 +185,15 @@ class _Views:
     """The buffers as a block of `rows` steps uses them."""
 
     def __init__(self, network: Network, buffers: _Buffers, rows: int) -> None:
-        heads = network.width // HEAD_SIZE
+        heads, fields = network.width // HEAD_SIZE, len(network.step_fields)
         self._scores, self._groups = buffers.scores, (KV_HEADS, heads // KV_HEADS, rows)
 
         def grouped(by_head: Floats) -> Floats:  # (rows, heads, size) -> (key head, head within it, rows, size)
             return by_head.reshape(rows, KV_HEADS, -1, HEAD_SIZE).transpose(1, 2, 0, 3)
 
-        self.steps = np.zeros((rows, _FIELDS + 3), np.int64)
-        self.flat_steps, self.fields, self.times = self.steps[0], self.steps[:, :_FIELDS], self.steps[:, _FIELDS:]
-        self.each_field = np.ones(_FIELDS, np.float32)
+        self.steps = np.zeros((rows, fields + 3), np.int64)
+        self.flat_steps, self.fields, self.times = self.steps[0], self.steps[:, :fields], self.steps[:, fields:]
+        self.each_field = np.ones(fields, np.float32)
         self.flat_rotation = buffers.rotation[:rows]
         self.rotation = self.flat_rotation.reshape(rows, heads + KV_HEADS, -1)
 

@@ -1,11 +1,12 @@
 """The weights file: int8 tensors with their scales, and a JSON header that describes them. See docs/model.md."""
 
 import io
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +14,54 @@ from descant import limits
 from descant.arrays import Floats
 from descant.errors import DescantError
 from descant.model.archive import Tensors, content_id, pack, refusing, unpack
-from descant.model.fields import DRAWN_FIELDS, STEP_FIELDS, STREAM_VERSION, TOLD_FIELDS
+from descant.model.fields import STREAM_VERSION
+from descant.model.kinds import KINDS, TRANSFORMER
 from descant.model.style import Dose
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent.parent / "weights"
 DEFAULT_MODEL = "small"
 HEAD_SIZE, KV_HEADS, WINDOW = 64, 2, 1024
 # Temperatures at creativity 0, at the default and at 1, for a checkpoint that was never calibrated.
 UNCALIBRATED = {"loops": 0.7, "natural": 1.0, "noise": 1.4}
+
+
+class Architecture(NamedTuple):
+    kind: str
+    width: int
+    layers: int  # of attention in a transformer, and otherwise of LSTM
+    window: int = WINDOW  # the steps that attention sees
+
+    @property
+    def lstm_layers(self) -> int:
+        return 0 if KINDS[self.kind].attention is None else self.layers
+
+    @property
+    def attention_layers(self) -> int:
+        return self.layers if (attention := KINDS[self.kind].attention) is None else attention
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        kind, width = KINDS[self.kind], self.width
+        shapes: dict[str, tuple[int, ...]] = {"embed": (sum(kind.step_fields.values()), width)}
+        for i in range(self.lstm_layers):
+            shapes |= {f"gates{i}": (width, 4 * width), f"recur{i}": (width, 4 * width)}
+            shapes |= {f"bias{i}": (4 * width,), f"emit{i}": (width, width)}
+        for i in range(self.attention_layers):
+            shapes[f"qkv{i}"] = (width, width + 2 * KV_HEADS * HEAD_SIZE)
+            shapes |= {f"out{i}": (width, width), f"up{i}": (width, 4 * width), f"down{i}": (4 * width, width)}
+        for name, size in kind.drawn_fields.items():
+            shapes |= {f"mix_{name}": (width, 2 * width), f"logits_{name}": (width, size)}
+        return shapes | {f"told_{name}": (size, width) for name, size in kind.told_fields.items()}
+
+    def header(self) -> dict[str, Any]:
+        """It claims the oldest format that can hold these weights, so that old releases open what they can."""
+        heads = {"head_size": HEAD_SIZE, "key_value_heads": KV_HEADS} if self.attention_layers else {}
+        return {
+            "format_version": 1 if (self.kind, self.window) == (TRANSFORMER, WINDOW) else FORMAT_VERSION,
+            "stream_version": STREAM_VERSION,
+            "architecture": self._asdict() | heads | {"parameters": sum(map(math.prod, self.shapes.values()))},
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +80,20 @@ class Weights:
 
     @property
     def layers(self) -> int:
-        return sum(name.startswith("qkv") and "." not in name for name in self.tensors)
+        first = "qkv" if self.kind == TRANSFORMER else "gates"
+        return sum(name.startswith(first) and "." not in name for name in self.tensors)
+
+    @property
+    def kind(self) -> str:
+        return str(self.header.get("architecture", {}).get("kind", TRANSFORMER))
+
+    @property
+    def window(self) -> int:
+        return int(self.header.get("architecture", {}).get("window", WINDOW))
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture(self.kind, self.width, self.layers, self.window)
 
     @property
     def temperatures(self) -> tuple[float, float, float]:
@@ -86,14 +139,8 @@ def aligned(*shape: int) -> Floats:
     return memory[skip : skip + size].reshape(shape)
 
 
-def tensor_shapes(width: int, layers: int) -> dict[str, tuple[int, int]]:
-    shapes = {"embed": (sum(STEP_FIELDS.values()), width)}
-    for i in range(layers):
-        shapes[f"qkv{i}"] = (width, width + 2 * KV_HEADS * HEAD_SIZE)
-        shapes |= {f"out{i}": (width, width), f"up{i}": (width, 4 * width), f"down{i}": (4 * width, width)}
-    for name, size in DRAWN_FIELDS.items():
-        shapes |= {f"mix_{name}": (width, 2 * width), f"logits_{name}": (width, size)}
-    return shapes | {f"told_{name}": (size, width) for name, size in TOLD_FIELDS.items()}
+def tensor_shapes(width: int, layers: int) -> dict[str, tuple[int, ...]]:
+    return Architecture(TRANSFORMER, width, layers).shapes
 
 
 def shipped_models() -> dict[str, Path]:
@@ -135,11 +182,15 @@ def _check(weights: Weights) -> None:
         raise DescantError("these weights were written by a newer Descant; upgrade to use them")
     if weights.header.get("stream_version", STREAM_VERSION) != STREAM_VERSION:
         raise DescantError("these weights were trained on another step stream")
+    if weights.kind not in KINDS:
+        raise DescantError(f"this Descant has no architecture named {weights.kind[:80]}; it has {', '.join(KINDS)}")
     if not weights.layers or not weights.width or weights.width % (KV_HEADS * HEAD_SIZE):
         raise DescantError(f"the model needs a layer, and a width that is a multiple of {KV_HEADS * HEAD_SIZE}")
-    for name, (rows, columns) in tensor_shapes(weights.width, weights.layers).items():
-        if name not in weights.tensors or weights.tensors[name].shape != (rows, columns):
-            raise DescantError(f"the tensor {name} is missing, or is not {rows} by {columns}")
+    if not 1 <= weights.window <= WINDOW:
+        raise DescantError(f"the model's window must be from 1 to {WINDOW:,} steps")
+    for name, shape in weights.architecture.shapes.items():
+        if name not in weights.tensors or weights.tensors[name].shape != shape:
+            raise DescantError(f"the tensor {name} is missing, or is not {' by '.join(map(str, shape))}")
         stored = weights.tensors[name]
         values = weights.tensors[f"{name}.scale"] if stored.dtype == np.int8 else stored
         if np.broadcast_shapes(values.shape, stored.shape) != stored.shape or not np.isfinite(values).all():

@@ -9,6 +9,7 @@ import numpy as np
 from descant.arrays import Floats
 from descant.model.engine import AnyEngine, Engine, EngineMaker
 from descant.model.fields import SLOTS
+from descant.model.kinds import MELODY_RNN
 from descant.model.network import Network, load_network
 from descant.moods import MOODS
 from descant.music.clip import Clip
@@ -17,6 +18,7 @@ from descant.options import Options
 from descant.writing.decode import Finished, decode, lanes_for
 from descant.writing.delivery import Delivery, NewBar
 from descant.writing.job import Job
+from descant.writing.melody import check_melody, decode_melody, melody_options
 from descant.writing.place import Placement
 from descant.writing.plan import Plan
 from descant.writing.pose import pose
@@ -38,6 +40,9 @@ class Composition:
 
     def __init__(self, task: str, clip: Clip | None, options: Options) -> None:
         self._network = load_network(options.model, options.style)
+        self._network.require(task)
+        self._sings = self._network.weights.kind == MELODY_RNN
+        options = melody_options(options) if self._sings else options
         self._planning, *streams = np.random.default_rng(options.seed).spawn(1 + options.takes)
         self._samplers = [Sampler(sampling_for(options, self._network), stream) for stream in streams]
         if clip and clip.written:
@@ -64,6 +69,8 @@ class Composition:
         self, job: Job, takes: Sequence[int], make_engine: EngineMaker, streamed: bool
     ) -> Generator[Advance | Awaitable[Floats], Floats | None, None]:
         plan, parts = pose(job, self._planning)
+        if self._sings:
+            check_melody(job, plan)
         step = 1 / (plan.last - plan.first) / len(self._passes) / len(self.takes)
         together = lanes_for(plan)
         for at in range(0, len(takes), together):
@@ -81,7 +88,8 @@ class Composition:
     def _decode(
         self, plan: Plan, engine: AnyEngine, takes: Sequence[int]
     ) -> Generator[Finished | Awaitable[Floats], Floats | None, None]:
-        loop = decode(plan, self._network, engine.cache, [self._samplers[take] for take in takes])
+        samplers = [self._samplers[take] for take in takes]
+        loop = (decode_melody if self._sings else decode)(plan, self._network, engine.cache, samplers)
         for message in loop:
             while not isinstance(message, Finished):
                 states = engine.run(*message)

@@ -1,17 +1,20 @@
 """Scores finished music: the model's surprise at it, and its statistics."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from descant.arrays import Doubles
 from descant.errors import DescantError
 from descant.model.fields import DRAWN_FIELDS, SLOTS, PartFields
-from descant.model.network import load_network
+from descant.model.kinds import MELODY_RNN
+from descant.model.lookback import HOLD, Line
+from descant.model.network import Network, load_network
 from descant.model.stream import Bar, encode
-from descant.model.surprise import surprise
+from descant.model.surprise import melody_surprise, surprise
 from descant.music import statistics
 from descant.music.clip import Clip
 from descant.music.editing import with_roles
@@ -26,19 +29,23 @@ from descant.writing.view import is_effect, notes_by_bar, view_parts
 def scoring(clips: Iterable[Clip], options: Options) -> Generator[float, None, dict[str, Any]]:
     """Yields the share of the current clip that is done, and returns the scores."""
     network = load_network(options.model, options.style)
-    nats, notes, figures = np.zeros(len(DRAWN_FIELDS)), 0, list[tuple[str, float, int]]()
+    sings = network.weights.kind == MELODY_RNN
+    fields = ("pitch", "rhythm") if sings else tuple(DRAWN_FIELDS)
+    nats, notes, figures = np.zeros(len(fields)), 0, list[tuple[str, float, int]]()
     for clip in clips:
         clip = with_roles(clip, options.role or {})
-        ruler = Ruler(Grid(clip, options.hints), straighten=False)
-        passages = list(_passages(clip, ruler))
+        ruler = Ruler(Grid(clip, options.hints), straighten=sings)
+        passages = list(_melodies(clip, ruler) if sings else _passages(clip, ruler, _heard(clip)))
         for done, bars in enumerate(passages, 1):
-            nats += surprise(network, encode(bars))
-            notes += sum(len(bar.notes) for bar in bars)
+            spent, count = (_melody_nats if sings else _nats)(network, bars)
+            nats, notes = nats + spent, notes + count
             yield done / len(passages)
         figures += _statistics(clip, ruler.grid)
     if not notes:
-        raise DescantError("there are no notes to score")
-    per_note = dict(zip(DRAWN_FIELDS, (nats / notes).tolist(), strict=True))
+        raise DescantError(
+            f"{MELODY_RNN} scores melodies, and no track has that role" if sings else "there are no notes to score"
+        )
+    per_note = dict(zip(fields, (nats / notes).tolist(), strict=True))
     return {
         "notes": notes,
         "nats_per_note": per_note | {"total": sum(per_note.values())},
@@ -46,9 +53,29 @@ def scoring(clips: Iterable[Clip], options: Options) -> Generator[float, None, d
     }
 
 
-def _passages(clip: Clip, ruler: Ruler) -> Iterator[list[Bar]]:
+def _nats(network: Network, bars: list[Bar]) -> tuple[Doubles, int]:
+    return surprise(network, encode(bars)), sum(len(bar.notes) for bar in bars)
+
+
+def _melody_nats(network: Network, bars: list[Bar]) -> tuple[Doubles, int]:
+    line = Line().encode(bars)
+    return melody_surprise(network, line), sum(event < HOLD for (event,) in line.drawn)
+
+
+def _heard(clip: Clip) -> Sequence[int]:
+    return [index for index, track in enumerate(clip.tracks) if not is_effect(track)] or range(len(clip.tracks))
+
+
+def _melodies(clip: Clip, ruler: Ruler) -> Iterator[list[Bar]]:
+    """Each on its own, without the silence around it."""
+    for index in _heard(clip):
+        for bars in _passages(clip, ruler, [index]) if clip.tracks[index].role == "melody" else ():
+            sounding = np.flatnonzero([bool(bar.notes) for bar in bars])
+            yield bars[sounding[0] : sounding[-1] + 1]
+
+
+def _passages(clip: Clip, ruler: Ruler, heard: Sequence[int]) -> Iterator[list[Bar]]:
     """In stretches no longer than those the model was trained on, and with no more parts than it has slots."""
-    heard = [index for index, track in enumerate(clip.tracks) if not is_effect(track)] or range(len(clip.tracks))
     parts = view_parts(clip, ruler, heard)
     for first, last in pairwise([*range(0, ruler.grid.bars, HORIZON), ruler.grid.bars]):
         frames = ruler.bars(first, last)
