@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from descant.model.fields import DRUMS, LONGEST_BAR, NEXT_BAR, BarFields, GridNote, PartFields
+from descant.model.fields import DRUMS, LONGEST_BAR, NEXT_BAR, STILL_HELD, BarFields, GridNote, PartFields
 
 NOTE, BAR, GIVEN, CUE = range(4)
 NOT_DRAWN = -100
@@ -32,7 +32,6 @@ class Stream:
 
     bars: Sequence[Bar]
     lookahead: int = 0
-    live: frozenset[int] = frozenset()  # slots being played: durations unknown, never announced
     steps: list[Step] = field(default_factory=list)
     _shown: int = 0
     _entered: frozenset[int] = frozenset()
@@ -59,7 +58,7 @@ class Stream:
 
     def begin(self, bar: Bar, sounding: Iterable[int], cued: frozenset[int] = frozenset()) -> None:
         self._entered -= bar.given_slots
-        for slot in sorted(set(sounding) - self.live):
+        for slot in sorted(set(sounding)):
             if slot in cued or slot not in self._entered:
                 self.steps.append((CUE, *NO_REPORT, 0, 0, slot + 1, *bar.parts[slot], *bar.fields, *[bar.start] * 2))
                 self._entered |= {slot}
@@ -82,7 +81,7 @@ class Stream:
         _, slot, pitch, duration, velocity, offset = note
         return (
             pitch + (129 if bar.parts[slot].instrument == 1 + DRUMS else 1),
-            0 if slot in self.live else duration + 1,
+            duration + 1,  # STILL_HELD becomes 0, unknown
             velocity + 1,
             offset + 1,
             slot + 1,
@@ -95,13 +94,16 @@ class Encoded(NamedTuple):
     drawn: list[Step]  # for each step, the right values of DRAWN_FIELDS, or NOT_DRAWN
 
 
-def encode(bars: Sequence[Bar], lookahead: int = 0, live: frozenset[int] = frozenset()) -> Encoded:
-    """The steps of a finished passage, with what the head is told and should draw at each."""
-    stream = Stream(bars, lookahead, live)
+def encode(bars: Sequence[Bar], lookahead: int = 0) -> Encoded:
+    """The steps of a finished passage, with what the head is told and should draw at each.
+
+    Notes that are STILL_HELD were played live: nothing announces them, and their durations are not asked for.
+    """
+    stream = Stream(bars, lookahead)
     told: list[Step] = []
     drawn: list[Step] = []
     for index, bar in enumerate(bars):
-        stream.open_bar(index, (note.slot for note in bar.notes), bar.cued)
+        stream.open_bar(index, (note.slot for note in bar.notes if note.duration != STILL_HELD), bar.cued)
         shown = len(stream.steps) - 1 - len(told)
         told += [(0,) * 5] * shown
         drawn += [(NOT_DRAWN,) * 6] * shown
@@ -111,6 +113,8 @@ def encode(bars: Sequence[Bar], lookahead: int = 0, live: frozenset[int] = froze
             drawn.append((*answer, note.tick - bar.start, note.slot))
             stream.stand(bar, note.tick, note.slot)
             report, answer = stream.play(bar, note), note[2:]
+            if note.duration == STILL_HELD:
+                answer = (note.pitch, NOT_DRAWN, note.velocity, note.offset)
         told.append((*report[:4], NEXT_BAR))
         drawn.append((*answer, NEXT_BAR, NOT_DRAWN))
     return Encoded(stream.steps, told, drawn)

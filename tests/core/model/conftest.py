@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from descant.model.fields import DRUMS, BarFields, GridNote, PartFields
+from descant.model.fields import DRUMS, STILL_HELD, BarFields, GridNote, PartFields
 from descant.model.stream import Bar, encode
 from support import SHARED
 
@@ -45,7 +45,8 @@ def _random_passage(seed, bar_count=8, density=12):
     bars = []
     for at, frame in enumerate(frames.tolist()):
         inside = [GridNote(t, slot, *rest) for t, *rest, slot in notes.tolist() if starts[at] <= t < starts[at + 1]]
+        inside = [note._replace(duration=STILL_HELD) if live[note.slot] else note for note in inside]
         drawn, shown = ([note for note in inside if given[note.slot, at] == flag] for flag in (False, True))
         parts = [PartFields(*fields) for fields in tracks[:, at].tolist()]
         bars.append(Bar(starts[at], BarFields(*frame), parts, drawn, shown, marked(given[:, at]), marked(cued[:, at])))
-    return encode(bars, lookahead, marked(live)), (notes, tracks, frames, given, cued, lookahead, live)
+    return encode(bars, lookahead), (notes, tracks, frames, given, cued, lookahead, live)
