@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.epilog = text.mood_table()
         parser.add_argument("-o", "--output", type=Path, metavar="OUT.mid", help="default: a new name beside the clip")
         parser.add_argument("--split", action="store_true", help="write one file for each part")
+        parser.add_argument("--play", action="store_true", help="play the result")
         parser.add_argument("-q", "--quiet", action="store_true", help="print only the names of the files written")
         parser.add_argument("--engine", choices=("numpy", "onnx"), default="numpy", help="what runs the model")
         parser.add_argument("--daw", nargs="?", const="", metavar="NAME", help="use a connected DAW's selected clip")
@@ -68,6 +69,8 @@ def run(arguments: Namespace) -> None:
 
 def _write(arguments: Namespace, given: dict[str, Any]) -> None:
     if arguments.daw is not None:
+        if arguments.play:
+            raise DescantError("--daw sends the result to the DAW, which plays it; leave out --play")
         from descant_cli import daw  # websockets would slow every other start
 
         daw.write(arguments, given)
@@ -87,11 +90,24 @@ def _write(arguments: Namespace, given: dict[str, Any]) -> None:
     _remark(source, takes[0].remarks)
     if arguments.quiet:
         print(*files, sep="\n")
-        return
-    print(piano_roll(takes[0], None if options.only_new else options.hints))
-    for path, piece in files.items():
-        print(text.plain(f"Wrote {path}: {text.counted(sum(len(track.new) for track in piece.tracks), 'new note')}"))
-    print(f"To make the same again, add --seed {options.seed}")
+    else:
+        print(piano_roll(takes[0], None if options.only_new else options.hints))
+        for path, piece in files.items():
+            new_notes = sum(len(track.new) for track in piece.tracks)
+            print(text.plain(f"Wrote {path}: {text.counted(new_notes, 'new note')}"))
+        print(f"To make the same again, add --seed {options.seed}")
+    if arguments.play:
+        _play(takes, arguments.quiet)
+
+
+def _play(takes: Sequence[Clip], quiet: bool) -> None:
+    from descant_cli.render import play  # the synthesiser would slow every other start
+
+    for number, take in enumerate(takes, 1):
+        if len(takes) > 1 and not quiet:
+            print(f"Playing take {number}")
+        sys.stdout.flush()
+        play(take)
 
 
 def engine_named(name: str) -> EngineMaker:

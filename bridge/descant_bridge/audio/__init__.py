@@ -1,0 +1,1 @@
+"""Clips as sound: rendered through a SoundFont or MusicGen, then written or played."""
