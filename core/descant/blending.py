@@ -40,7 +40,7 @@ def blend(styles: object, rank: int | None = None) -> Style:
     return replace(cut, factors=stored, about={"credit": "; ".join(credits), "blend": report})
 
 
-def rank_within(shapes: Sequence[tuple[int, int]], size: int = ORDINARY_BYTES) -> int:
+def rank_within(shapes: Sequence[tuple[int, ...]], size: int = ORDINARY_BYTES) -> int:
     """The highest rank at which a style for matrices of these shapes fits in a file of `size` bytes."""
     room = size - _HEADER_BYTES - _ENTRY_BYTES * len(shapes)
     return max(room // (np.dtype(np.float16).itemsize * sum(map(sum, shapes))), 1)
