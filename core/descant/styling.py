@@ -11,6 +11,7 @@ from descant.model.style import Dose, Style, load_style, shipped_styles
 from descant.model.weights import load_weights, shipped_models
 
 strength = values.number(0, limits.STYLE_STRENGTH)
+_LONGEST_TEXT = 4000
 _WITH_STRENGTH = re.compile(r"(.+?)\s*[:=]\s*([-+]?[\d.,]+\s?%?)", re.DOTALL)
 
 
@@ -43,8 +44,10 @@ def _entries(value: object, names: Collection[str]) -> Iterator[tuple[object, ob
 
 def _split(text: str, names: Collection[str]) -> Iterator[tuple[str, object]]:
     """A comma or plus parts two styles only after a whole one, as a file's name may hold either."""
+    if len(text) > _LONGEST_TEXT:
+        raise DescantError(f"longer than {_LONGEST_TEXT:,} characters, the limit")
     whole = "|".join([r".+?\.npz", "none", *map(re.escape, names)])
-    first = re.compile(rf"((?:{whole})(?:\s*[:=]\s*[\d.]+(?:,\d+)?\s?%?)?)\s*[,;+]\s*", re.IGNORECASE | re.DOTALL)
+    first = re.compile(rf"((?:{whole})(?:\s*[:=]\s*[\d.]+(?:,\d+(?![\w.]))?+\s?%?)?)\s*[,;+]\s*", re.IGNORECASE | re.DOTALL)
     while text:
         found = first.match(text)
         one, text = (found[1], text[found.end() :]) if found else (text, "")

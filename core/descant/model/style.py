@@ -99,6 +99,7 @@ def _read(source: Path | io.BytesIO, name: str, folder: Path | None) -> Style:
         sound = all(factor.ndim == 2 and (np.abs(factor) <= _LARGEST_FACTOR).all() for factor in (left, right))
         if not sound or left.shape[1] != right.shape[0]:
             raise DescantError(f"the factors of {matrix[:80]} are damaged")
-        factors[matrix] = left, right
+        # Rounded as `to_bytes` would, so that a style that is stored again plays the very same notes.
+        factors[matrix] = left.astype(np.float16).astype(np.float32), right.astype(np.float16).astype(np.float32)
     weights = header["weights"]
     return Style(name, factors, str(weights["id"]), str(weights["name"]), dict(header["about"]), folder)

@@ -14,12 +14,12 @@ from descant.blending import rank_within
 from descant.model.style import Style
 from descant.model.weights import Weights
 from descant_training.architectures import ARCHITECTURES
-from descant_training.model import Learner, Tensor
+from descant_training.model import StepModel, Tensor
 
 _REACH = 0.3  # with factors of unit size, a matrix changes by this share of its own size
 
 
-class Adapted(Learner):
+class Adapted(StepModel):
     """Made by `adapt`, which mixes it into the class of the weights' architecture."""
 
     def add_factors(self, weights: Weights, names: Collection[str], rank: int, seed: int) -> None:
