@@ -17,7 +17,7 @@ Tensor: TypeAlias = Any  # of whichever backend
 Tensors = Mapping[str, Tensor]  # a Batch, on its device
 
 # How widely new matrices are drawn, by the start of their names. A new layer adds nothing to the states.
-_DEVIATIONS = {"embed": 0.25, "told": 0.3, "logits": 0, "out": 0, "down": 0, "bias": 0}
+_DEVIATIONS = {"embed": 0.25, "told": 0.3, "logits": 0, "out": 0, "down": 0, "emit": 0, "bias": 0}
 
 
 def rms(x: Tensor) -> Tensor:
@@ -85,9 +85,11 @@ class StepModel(keras.Model):  # type: ignore[misc]
         return self.nats(self.logits(self.states(batch), batch["told"]), batch["drawn"])
 
     def states(self, batch: Tensors) -> Tensor:
+        return rms(self.body(self.embedded(batch["steps"][..., :-2]), batch))
+
+    def embedded(self, fields: Tensor) -> Tensor:
         sizes = list(KINDS[self.kind].step_fields.values())
-        rows = batch["steps"][..., : len(sizes)] + np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-        return rms(self.body(ops.sum(ops.take(self.matrix("embed"), rows, 0), -2), batch))
+        return ops.sum(ops.take(self.matrix("embed"), fields + np.cumsum([0, *sizes[:-1]], dtype=np.int32), 0), -2)
 
     def body(self, x: Tensor, batch: Tensors) -> Tensor:
         """From the steps' embeddings to their states, both (rows, length, width)."""

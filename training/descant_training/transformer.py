@@ -9,7 +9,7 @@ from descant.model.weights import HEAD_SIZE, KV_HEADS
 from descant_training.model import StepModel, Tensor, Tensors, rms
 
 _BLOCK = 256  # queries that attend together
-_SHARPNESS = 0.25
+SHARPNESS = 0.25
 _STILL_PAIRS = HEAD_SIZE // 2 - len(TIME_PERIODS) - len(STEP_PERIODS)
 
 
@@ -25,11 +25,15 @@ class Transformer(StepModel):
         for i in range(self.architecture.attention_layers):
             by_head = ops.reshape(self.project(rms(x), f"qkv{i}"), (-1, x.shape[1], heads + 2 * KV_HEADS, HEAD_SIZE))
             queries, keys, values = ops.split(by_head, [heads, heads + KV_HEADS], 2)
-            heard = _attend(_rotated(queries, at_query) * _SHARPNESS, _rotated(keys, at_key), values, bands)
-            x = x + ops.cast(self.project(heard, f"out{i}"), "float32")
-            hidden = ops.relu(self.project(rms(x), f"up{i}"))
-            x = x + ops.cast(self.project(hidden * hidden, f"down{i}"), "float32")
+            heard = _attend(_rotated(queries, at_query) * SHARPNESS, _rotated(keys, at_key), values, bands)
+            x = self.digested(x, heard, i)
         return x
+
+    def digested(self, x: Tensor, heard: Tensor, layer: int) -> Tensor:
+        """The rest of a layer, after its attention."""
+        x = x + ops.cast(self.project(heard, f"out{layer}"), "float32")
+        hidden = ops.relu(self.project(rms(x), f"up{layer}"))
+        return x + ops.cast(self.project(hidden * hidden, f"down{layer}"), "float32")
 
 
 def _angles(ticks: Tensor) -> Tensor:

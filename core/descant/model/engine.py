@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from descant.arrays import Floats, Ints
 from descant.model.cache import Cache
-from descant.model.fields import STEP_FIELDS
 from descant.model.matrix import FEW_ROWS, multiply_stacks
 from descant.model.network import Network
 from descant.model.recurrence import blank_memory, run_lstm
@@ -23,7 +22,6 @@ from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE, KV_HEADS, aligned
 
 BLOCK = 128  # steps run together
-FIRST_ROWS = np.cumsum([0, *STEP_FIELDS.values()])[:-1]
 TIME_PERIODS = np.array([3, 4, 6, 12, 24, 36, 48, 72, 96, 144, 192, 384, 768, 1536, 3072, 6144])
 STEP_PERIODS = np.array([4, 9, 18, 48, 128, 384, 1152, 4608])
 _TURN = 18_432  # every period divides it

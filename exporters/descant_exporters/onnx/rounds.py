@@ -28,7 +28,7 @@ class Recurrence:
         self.cache = Cache(lanes, network.window)
         self._width, self._attends = network.width, bool(network.architecture.attention_layers)
         self._memory = blank_memory(network, self.cache.capacity)
-        self._keys, self._values = np.zeros((2, self.cache.capacity, KV_HEADS, HEAD_SIZE), np.float32)
+        self._keys, self._values = np.zeros((2, self.cache.capacity, KV_HEADS * HEAD_SIZE), np.float32)
 
     def runs(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Runs:
         """Yields the graph's inputs, is sent its outputs, and returns what `Engine.run` does."""
@@ -68,18 +68,15 @@ class Recurrence:
         """Only the slots that some step sees. Their own are masked, and keep the tensors from being empty."""
         seen = np.flatnonzero(sees.any(0))
         slots = first + seen
-        return {
-            "keys": np.ascontiguousarray(self._keys[slots].transpose(1, 2, 0)),
-            "values": np.ascontiguousarray(self._values[slots].transpose(1, 0, 2)),
-            "sees": (sees[:, seen] & (slots != own[:, None])).astype(np.float32),
-        }
+        others = sees[:, seen] & (slots != own[:, None])
+        return {"keys": self._keys[slots], "values": self._values[slots], "sees": others.astype(np.float32)}
 
 
 def _rotation(clocks: Ints) -> dict[str, Floats]:
-    """(rows, query and key, pair of channels). Made here, as a GPU's own sines may be right to only three places."""
+    """By channel, the query's and then the key's. Made here, as a GPU's own sines may be right to only three places."""
     turns = np.zeros((len(clocks), 2, HEAD_SIZE // 2))
     timed = len(TIME_PERIODS)
     turns[..., :timed] = clocks[:, :2, None] / TIME_PERIODS
     turns[..., timed : timed + len(STEP_PERIODS)] = clocks[:, 2:, None] / STEP_PERIODS
-    angles = 2 * np.pi * (turns % 1)
+    angles = 2 * np.pi * (turns % 1).repeat(2, -1).reshape(len(clocks), -1)
     return {"cosines": np.cos(angles).astype(np.float32), "sines": np.sin(angles).astype(np.float32)}
