@@ -28,6 +28,7 @@ from descant.music.grid import Grid
 from descant.music.roles import DRUM_CHANNEL, ROLES
 from descant.music.summary import summarise
 from descant.music.timing import Hints
+from descant.protocol.bends import bends
 from descant.protocol.relabel import relabelled
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ _HEARD_CONTROLS = (VOLUME, _PAN, EXPRESSION, SUSTAIN)
 _CLIP_FIELDS = {"tracks", "bpm", "meter", "tempos", "meters", "beats"}
 _CLIP_FINDINGS = {"bars", "bar_lines", "key", "first_downbeat", "free_time", "swing", "remarks"}
 _TRACK_FIELDS = {"notes", "name", "program", "channel", "role", "drums", "controls", "source"}
-_TRACK_FINDINGS = {"instrument"}
+_TRACK_FINDINGS = {"instrument", "bends"}
 
 
 def check_object(value: object, known: set[str], ignored: frozenset[str] | set[str] = frozenset()) -> dict[str, Any]:
@@ -85,9 +86,11 @@ def clip_json(clip: Clip, hints: Hints) -> dict[str, Any]:
     numbers = {index: number for number, index in enumerate(sorted(places, key=places.__getitem__), 1)}
     for index, track in enumerate(summary["tracks"]):
         track["source"] = numbers.get(index)
+        events = clip.controls(clip.tracks[index])
+        track["bends"] = bends(events, clip.tracks[index].channel)
         track["controls"] = [
             [event.beat, *event.data[1:]]
-            for event in clip.controls(clip.tracks[index])
+            for event in events
             if event.data[0] & 0xF0 == CONTROL and event.data[1] in _HEARD_CONTROLS
         ]
     return summary | {"beats": clip.length}

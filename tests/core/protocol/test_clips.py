@@ -69,3 +69,16 @@ def test_notes_become_a_file():
     assert (summary["bpm"], summary["meter"]) == (100, [3, 4])
     for sent, found in zip(tracks, summary["tracks"], strict=True):
         assert found.items() >= sent.items()
+
+
+def test_bends_are_given_in_semitones_of_the_range_that_the_file_sets():
+    def controls(*pairs):
+        return [Message("control_change", control=control, value=value) for control, value in pairs]
+
+    def bend(pitch, channel=0):
+        return Message("pitchwheel", channel=channel, pitch=pitch, time=480)
+
+    octave, vibrato = controls((101, 0), (100, 0), (6, 12)), controls((99, 1), (98, 8), (6, 70))
+    events = [Message("note_on", note=60), bend(4096), *octave, bend(-8192), *vibrato, bend(2048), bend(99, channel=1)]
+    clip = last(type="inspect", midi=saved([*events, Message("note_off", note=60)]))["clip"]
+    assert clip["tracks"][0]["bends"] == [(1, 1), (2, -12), (3, 3)]
