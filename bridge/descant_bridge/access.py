@@ -16,6 +16,7 @@ class Access:
     token: str | None = None
     origins: frozenset[str] = frozenset()  # foreign pages that may connect
     remote: bool = False  # whether it listens beyond loopback
+    shares_library: bool = False  # with those who need the token
 
     def refusal(self, request: Request, peer: str, socket: bool) -> str | None:
         """Why a request is turned away, if it is. The page's files are no secret, so only a socket needs the token."""
@@ -33,6 +34,10 @@ class Access:
         if socket and not (local and origin in own) and not self._has_token(request):
             return "The token is missing or wrong. Add ?token=... to the address, as descant serve printed it."
         return None
+
+    def trusts(self, request: Request, peer: str) -> bool:
+        """With the library. The token alone opens the model, and not what the musician kept."""
+        return self.shares_library or not Access().refusal(request, peer, socket=True)
 
     def _has_token(self, request: Request) -> bool:
         offered = parse_qs(request.path.partition("?")[2]).get("token", [])[:1]

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from descant.protocol.handler import Event, encode, error_event, id_of, parse_me
 from descant.protocol.live import is_live
 from descant_bridge import limits
 from descant_bridge.allowance import Allowance
-from descant_bridge.turns import Seat
+from descant_bridge.turns import LAST_EVENTS, Seat
 
 Message = Mapping[str, Any]
 Answer = Callable[["Client", Message], Awaitable[Event]]  # gives what `done` holds beside the id
@@ -28,9 +28,9 @@ class Route(NamedTuple):
 
 
 class Client:
-    def __init__(self, socket: ServerConnection, seat: Seat, answer: Answer) -> None:
-        self.seat = seat
-        self.running = asyncio.Semaphore(limits.RUNNING_REQUESTS)
+    def __init__(self, socket: ServerConnection, seat: Seat, answer: Answer, trusted: bool = False) -> None:
+        self.seat, self.trusted = seat, trusted  # with the musician's library
+        self._running = asyncio.Semaphore(limits.RUNNING_REQUESTS)
         self._socket, self._answer = socket, answer
         self._requests: dict[asyncio.Task[None], tuple[object, int]] = {}  # each with its id and size
         self._allowance = Allowance(limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE)
@@ -60,6 +60,13 @@ class Client:
             self._socket.transport.abort()
         else:
             broadcast([self._socket], encode(event))
+
+    async def stream(self, events: Iterator[Event]) -> Event:
+        """Sends events as the model makes them, in its turns. The last is returned instead."""
+        async with self._running:
+            while (event := await self.seat.turn(events, self.tell))["event"] not in LAST_EVENTS:
+                await self.send(event)  # so a client that falls behind gets no further turn
+        return event
 
     async def _receive(self, text: str | bytes, on_reply: Callable[["Client", Message], None]) -> None:
         name = None

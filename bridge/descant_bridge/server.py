@@ -2,7 +2,8 @@
 
 import asyncio
 import errno
-from collections.abc import AsyncIterator, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 
@@ -17,22 +18,24 @@ from descant_bridge import limits
 from descant_bridge.access import Access
 from descant_bridge.client import Client, Message, Route
 from descant_bridge.daws import Daws
+from descant_bridge.library.service import LibraryService
+from descant_bridge.library.store import Library
 from descant_bridge.live import LiveLane
 from descant_bridge.page import PageFiles, page_response
 from descant_bridge.ports.service import Ports
-from descant_bridge.turns import LAST_EVENTS, Line, Seat
+from descant_bridge.turns import Line, Seat
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7440
 
 
-class Bridge:
-    def __init__(self, handler: Handler, page: PageFiles, access: Access, ports: Ports) -> None:
-        self._handler, self._page, self._access = handler, page, access
-        self._daws = Daws()
+class Server(ABC):
+    """Serves a page, and lets in the clients that `access` allows."""
+
+    def __init__(self, page: PageFiles, access: Access) -> None:
+        self._page, self._access = page, access
         self._line = Line()
-        self._clients: dict[Client, LiveLane] = {}
+        self._clients: set[Client] = set()
         self._changed, self._ending = asyncio.Event(), False
-        self._routes = {"describe": Route(self._describe), **self._daws.routes, **ports.routes}
 
     @asynccontextmanager
     async def listening(self, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> AsyncIterator[int]:
@@ -51,7 +54,7 @@ class Bridge:
             )
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
-                cause = f"port {port} is in use, perhaps by another descant serve; choose one with --port (0 picks one)"
+                cause = f"port {port} is in use, perhaps by another Descant; choose one with --port (0 picks one)"
                 raise DescantError(cause) from None
             raise DescantError(f"cannot listen on {host}, port {port}: {error.strerror or error}") from None
         async with server:
@@ -82,21 +85,49 @@ class Bridge:
         return None
 
     async def _attend(self, socket: ServerConnection) -> None:
-        client = Client(socket, self.seat(), self._answer)
-        self._clients[client] = LiveLane(self._handler, client.seat)
+        assert socket.request
+        trusted = self._access.trusts(socket.request, socket.remote_address[0])
+        client = Client(socket, self.seat(), self._answer, trusted)
+        self._clients.add(client)
         self._changed.set()
+        try:
+            await self._listen(client)
+        finally:
+            await client.seat.settle()
+            self._clients.remove(client)
+            self._changed.set()
+
+    async def _listen(self, client: Client) -> None:
+        await client.listen(lambda *_: None)
+
+    @abstractmethod
+    async def _answer(self, client: Client, message: Message) -> Event:
+        """What `done` holds beside the id."""
+
+
+class Bridge(Server):
+    def __init__(
+        self, handler: Handler, page: PageFiles, access: Access, ports: Ports, library: Library | None = None
+    ) -> None:
+        super().__init__(page, access)
+        self._handler, self._daws = handler, Daws()
+        self._lanes: dict[Client, LiveLane] = {}
+        self._routes = {"describe": Route(self._describe), **self._daws.routes, **ports.routes}
+        if library:
+            self._routes |= LibraryService(library, handler).routes
+
+    async def _listen(self, client: Client) -> None:
+        self._lanes[client] = LiveLane(self._handler, client.seat)
         try:
             await client.listen(self._daws.reply)
         finally:
             self._daws.forget(client)
-            await client.seat.settle()
-            del self._clients[client]
-            self._changed.set()
+            del self._lanes[client]
 
     async def _answer(self, client: Client, message: Message) -> Event:
         check_version(message)
         if is_live(message):
-            return await self._clients[client].answer(message)
+            return await self._lanes[client].answer(message)
         if isinstance(kind := message.get("type"), str) and kind in self._routes:
             answer, fields = self._routes[kind]
             if fields is not None:
@@ -107,13 +138,7 @@ class Bridge:
                 f"must be one of {', '.join(dict.fromkeys([*TYPES, 'jam.start', 'query', 'cancel', *self._routes]))}",
                 "type",
             )
-        return await self._stream(client, self._handler.events(message))
-
-    async def _stream(self, client: Client, events: Iterator[Event]) -> Event:
-        async with client.running:
-            while (event := await client.seat.turn(events, client.tell))["event"] not in LAST_EVENTS:
-                await client.send(event)  # so a client that falls behind gets no further turn
-        return event
+        return await client.stream(self._handler.events(message))
 
     async def _describe(self, _: Client, message: Message) -> Event:
         event = next(self._handler.events(message))

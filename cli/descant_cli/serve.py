@@ -20,6 +20,7 @@ from descant.options import parse_options
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Handler
 from descant_bridge.access import Access
+from descant_bridge.library.store import Library
 from descant_bridge.osc import server as osc
 from descant_bridge.page import page_files
 from descant_bridge.ports.performer import Performer
@@ -64,6 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--host", default=DEFAULT_HOST, metavar="ADDRESS", help="listen on this interface; 0.0.0.0 is all of them")
     add("--allow-origin", action="append", default=[], metavar="URL", help="let pages from this site connect")
     add("--token", default=os.environ.get(_TOKEN_VARIABLE), help=f"default: ${_TOKEN_VARIABLE}, or a new one")
+    add("--share-library", action="store_true", help="let them use your library of kept takes too")
 
 
 def run(arguments: Namespace) -> None:
@@ -81,7 +83,7 @@ async def _serve(given: dict[str, Any]) -> None:
     host = read_field(given, "host", _address) or DEFAULT_HOST
     access, ports = _access(given, host), Ports(given["jack"])
     handler = _handler(given["model"], given["style"], given["engine"])
-    bridge = Bridge(handler, page_files(PAGE), access, ports)
+    bridge = Bridge(handler, page_files(PAGE), access, ports, Library())
 
     terminal.on_signal(signal.SIGTERM, bridge.end)
     async with bridge.listening(host, port) as port, _osc(given) as osc_port:
@@ -134,7 +136,7 @@ def _access(given: dict[str, Any], host: str) -> Access:
         return Access()
     if len(token := given["token"] or secrets.token_urlsafe(18)) < _SHORTEST_TOKEN:
         raise DescantError(f"must have at least {_SHORTEST_TOKEN} characters", "token")
-    return Access(token, origins, remote)
+    return Access(token, origins, remote, given["share_library"])
 
 
 def _origin(url: object) -> str:

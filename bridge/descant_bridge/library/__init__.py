@@ -1,0 +1,1 @@
+"""The takes that the musician kept. docs/library.md describes them."""
