@@ -1,6 +1,7 @@
 """A plain file host, Chromium, and a direct line to the site's worker. The browser tests use them too."""
 
 import json
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from playwright.sync_api import Browser, Page, Playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+
+from descant_site.build import build_site
 
 _SUB_PATH = "/some/sub path/"
 _OPEN_WORKER = """async (choice) => {
@@ -85,13 +88,16 @@ def kept_urls(page: Page) -> list[str]:
 class WorkerLine:
     """The worker with no page around it."""
 
-    def __init__(self, page: Page, url: str, choice: str = "auto") -> None:
+    def __init__(self, page: Page, url: str, choice: str = "auto", settled: bool = True) -> None:
+        """Waits until it answers, and if `settled`, until ONNX Runtime has started or failed."""
         self.page, self._last_id = page, 0
         page.goto(f"{url}NOTICE.txt")
         with page.expect_worker() as started:
             page.evaluate(_OPEN_WORKER, choice)
         self.worker = started.value
         self.wait_for("status.state !== 'loading'")
+        if settled and choice != "numpy":
+            self.wait_for("(status.engine !== 'numpy' || status.message) && !status.message.endsWith('…')")
 
     @property
     def status(self) -> dict[str, Any]:
@@ -115,3 +121,12 @@ class WorkerLine:
         """The events, each with the seconds that it came `at`."""
         self._last_id += 1
         return list(json.loads(self.page.evaluate(_ASK, {"id": self._last_id, **request})))
+
+
+@contextmanager
+def tab_engine(chromium: str, choice: str = "wasm") -> Iterator[WorkerLine]:
+    """Builds the site, hosts it and opens its worker."""
+    with tempfile.TemporaryDirectory() as folder, hosting(Path(folder)) as host, sync_playwright() as playwright:
+        build_site(Path(folder))
+        with launch(playwright, chromium) as browser:
+            yield WorkerLine(browser.new_page(), host.url, choice)

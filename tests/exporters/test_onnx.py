@@ -40,7 +40,7 @@ def test_logits_agree_through_forks_the_window_and_compaction(lanes, length):
 def test_a_lane_that_has_forgotten_everything_sees_only_itself():
     network = load_network("small")
     engines = Engine(network), OnnxEngine(network)
-    steps = next(workout(engines[0].cache, 1, 4)).steps
+    steps = next(workout(network, engines[0].cache, 1, 4)).steps
     states = []
     for engine in engines:
         engine.run(steps[:2], [0, 0], [])

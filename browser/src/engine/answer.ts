@@ -1,32 +1,37 @@
-/** Drives one request through the Python side, running the blocks that it hands out. */
-import type { Runner } from "./onnx";
-import type { Tab } from "./python";
+/** Drives one request through the Python side, doing the work that it hands out. */
+import type { Answering } from "./python";
 import { Slots } from "./slots";
+import type { Outputs, Runner } from "./work";
 
 const BUSY_MS = 2; // before a played note, a cancel or another request gets a turn
 
-/** Yields the events, as JSON text, until the last one or until `stopped`. Without a `runner`, NumPy does the work. */
-export async function* answer(tab: Tab, request: string, runner: Runner | undefined, stopped = () => false) {
-  const answering = tab.respond(request, runner !== undefined);
+export interface Helpers {
+  run?: Runner;
+  install?: (pack: string) => Promise<void>;
+  stopped?: () => boolean;
+}
+
+/** Yields the events, as JSON text, until the last one or until `stopped`. */
+export async function* answer(answering: Answering, { run, install, stopped }: Helpers) {
   let slots: Slots | undefined;
-  let states: Float32Array | undefined;
+  let outputs: Outputs | undefined;
   let busySince = performance.now();
   try {
-    while (!stopped()) {
-      const { done, value } = answering.next(states);
+    while (!stopped?.()) {
+      const { done, value } = answering.next(outputs);
       if (done) return;
-      states = undefined;
+      outputs = undefined;
       if (typeof value === "string") yield value;
-      else if (value && runner) {
-        const { capacity, slot, kept } = value;
-        if (!slots || slot === 0) {
+      else if (value && "pack" in value) await install!(value.pack);
+      else if (value && "feeds" in value) outputs = await run!(value);
+      else if (value) {
+        if (!slots || value.slot === 0) {
           slots?.release(); // a request may use several caches, one after another
-          slots = new Slots(runner.tables, capacity);
+          slots = new Slots(value.tables, value.capacity);
         }
-        if (kept) slots.compact(kept);
-        const [result, newCache] = await runner.run(value, slots);
-        slots.write(slot, newCache);
-        states = result;
+        if (value.kept) slots.compact(value.kept);
+        outputs = await run!({ ...value, slots });
+        slots.write(value.slot, outputs.new_cache!);
       }
       if (performance.now() - busySince > BUSY_MS) {
         await readMessages();
@@ -40,7 +45,7 @@ export async function* answer(tab: Tab, request: string, runner: Runner | undefi
 }
 
 /** A timer would do, but browsers stretch those, to a second in a hidden tab. */
-function readMessages(): Promise<unknown> {
+export function readMessages(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   port2.postMessage(null);
   return new Promise((resolve) => (port1.onmessage = resolve)).finally(() => port1.close());

@@ -1,6 +1,6 @@
 /** Downloads the runtime's files, and counts the bytes. */
 import { fetchKept } from "./kept";
-import type { RuntimeFile, Site } from "./messages";
+import type { Site } from "./messages";
 
 export class Files {
   private received = 0;
@@ -11,13 +11,13 @@ export class Files {
     private readonly onProgress: (share: number) => void,
   ) {}
 
-  script<Module>(name: RuntimeFile): Promise<Module> {
-    return import(new URL(this.site.runtime[name].url, location.href).href) as Promise<Module>;
+  script<Module>(name: string): Promise<Module> {
+    return import(new URL(this.site.runtime[name]!.url, location.href).href) as Promise<Module>;
   }
 
   /** All but the scripts are gzipped by the site itself. */
-  async bytes(name: RuntimeFile): Promise<Uint8Array<ArrayBuffer>> {
-    const { url, bytes } = this.site.runtime[name];
+  async bytes(name: string): Promise<Uint8Array<ArrayBuffer>> {
+    const { url, bytes } = this.site.runtime[name]!;
     this.expected += bytes;
     const counter = new TransformStream<Uint8Array<ArrayBuffer>, BufferSource>({
       transform: (chunk, stream) => {

@@ -13,15 +13,20 @@ export async function fetchRuntime(url: string): Promise<Response> {
   return response;
 }
 
+// Plain http and some private windows have no cache, and a disk may be full. The page works online all the same.
+const usingKept = <T>(use: (kept: Cache) => Promise<T>) =>
+  Promise.resolve()
+    .then(openKept)
+    .then(use)
+    .catch(() => undefined);
+export const findKept = (url: string) => usingKept((kept) => kept.match(url));
+export const keep = (url: string, response: Response) => usingKept((kept) => kept.put(url, response));
+
 /** A runtime file. Its name holds its checksum, so a kept copy is never stale. */
 export async function fetchKept(url: string): Promise<Response> {
-  // Plain http and some private windows have no cache, and a disk may be full. The page works online all the same.
-  const kept = await Promise.resolve()
-    .then(openKept)
-    .catch(() => undefined);
-  const copy = await kept?.match(url);
+  const copy = await findKept(url);
   if (copy) return copy;
   const response = await fetchRuntime(url);
-  void kept?.put(url, response.clone()).catch(() => undefined);
+  void keep(url, response.clone());
   return response;
 }

@@ -56,17 +56,12 @@ export interface Listener {
 /** site.json, which `descant site` writes. A bridge serves one that says only `bridge: true`. */
 export interface Site {
   bridge: boolean;
+  /** The default, which is downloaded at the start. */
   model: string;
-  runtime: Record<RuntimeFile, { url: string; bytes: number }>;
+  runtime: Record<string, { url: string; bytes: number }>;
+  /** No host has this file. The worker makes it, and keeps it under this address. */
+  compiled: string;
 }
-
-export type RuntimeFile =
-  | `${"pyodide" | "python" | "wasm" | "webgpu"}.js`
-  | `${"python" | "wasm" | "webgpu"}.wasm`
-  | `${"libraries" | "descant"}.pack`
-  | "lock.json"
-  | "weights.npz"
-  | "graph.onnx";
 
 /** Requests and events travel as JSON text, as they do to and from a bridge. The first message holds the site. */
 export type ToWorker = string | { site?: Site; choice: EngineChoice };

@@ -1,7 +1,8 @@
 /** The service worker. Online, the page is always the host's newest; offline, it is the last build that was kept whole. */
 import { fetchKept, fetchRuntime, openKept } from "./kept";
 
-declare const SITE: { build: string; paths: string[] }; // `descant site` writes it above this script
+// `descant site` writes it above this script. The `optional` paths are kept once they are used.
+declare const SITE: { build: string; paths: string[]; optional: string[] };
 
 interface WorkerEvent extends Event {
   request: Request;
@@ -23,8 +24,7 @@ const direct = (response: Response) => new Response(response.body, response);
 
 async function keepEverything() {
   const kept = await openKept();
-  // The WebGPU runtime is large and never needed: it is kept once it is used.
-  for (const path of SITE.paths.filter((path) => !path.startsWith("runtime/webgpu"))) {
+  for (const path of SITE.paths.filter((path) => !SITE.optional.includes(path))) {
     if (await kept.match(keyOf(path))) continue;
     const response = await (isRuntime(path) ? fetchRuntime(path) : fetchNewest(path));
     if (!response.ok) throw new Error(`${path}: HTTP ${response.status}`);

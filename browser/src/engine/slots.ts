@@ -2,22 +2,6 @@
 
 export const HEAD_SIZE = 64;
 
-/** One run of the graph, as descant_exporters/onnx/blocks.py describes it. */
-export interface Block {
-  kept?: Int32Array;
-  first: number;
-  last: number;
-  slot: number;
-  steps: Int32Array;
-  sees_slots: Float32Array;
-  sees_steps: Float32Array;
-  wanted: Int32Array;
-  /** How many steps. */
-  count: number;
-  /** The slots of the whole cache. */
-  capacity: number;
-}
-
 export class Slots {
   /** A table for each of the graph's cache inputs, with a row for each slot. */
   readonly tables: Float32Array<ArrayBuffer>[];

@@ -1,1 +1,1 @@
-"""The transformer as an ONNX graph, and what runs it. Only `blocks` can be imported without the ONNX extra."""
+"""The models as ONNX graphs, and what runs them. `blocks`, `rounds` and `parity` need no extra, and run in the page."""

@@ -27,8 +27,8 @@ class Builder:
     def reshape(self, value: str, *shape: int) -> str:
         return self("Reshape", value, np.array(shape, np.int64))
 
-    def constant(self, values: NDArray[Any] | np.generic, name: str = "") -> str:
-        name = name or f"constant_{len(self._constants)}"
+    def constant(self, values: NDArray[Any] | np.generic) -> str:
+        name = f"constant_{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(np.asarray(values), name))
         return name
 

@@ -4,18 +4,16 @@ The cache has an input for each layer and key head, a row for each slot. A host 
 buffers, and the graph never copies, joins or transposes them. Every operator is one that WebGPU has.
 """
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
 from onnx import TensorProto, helper
 
-from descant.model.engine import FIRST_ROWS, STEP_PERIODS, TIME_PERIODS
-from descant.model.fields import STEP_FIELDS, STREAM_VERSION
+from descant.model.engine import STEP_PERIODS, TIME_PERIODS
+from descant.model.fields import STEP_FIELDS
 from descant.model.weights import HEAD_SIZE, KV_HEADS, Weights
 from descant_exporters.onnx.builder import Builder
 
-GRAPH_VERSION = 1
 _IR_VERSION, _OPSET = 10, 18  # ONNX Runtime Web refuses the newest
 _FIELDS = len(STEP_FIELDS)
 _EPSILON, _SCORE_SCALE = np.float32(1e-6), 0.25
@@ -23,12 +21,11 @@ _LAST_AXIS = np.array([-1], np.int64)
 _FLOAT, _INT32 = TensorProto.FLOAT, TensorProto.INT32
 
 
-def to_onnx(weights: Weights) -> bytes:
+def structure(weights: Weights) -> bytes:
+    """It holds no weights: each matrix is an input."""
     opsets = [helper.make_opsetid("", _OPSET)]
     graph = _Transformer(weights).op.graph("descant")
     model = helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=opsets, producer_name="descant")
-    about = {"graph_version": GRAPH_VERSION, "stream_version": STREAM_VERSION, "weights_id": weights.header.get("id")}
-    helper.set_model_props(model, {"descant": json.dumps(about)})
     return bytes(model.SerializeToString())
 
 
@@ -43,7 +40,8 @@ class _Transformer:
         wanted = op.input("wanted", _INT32, "wanted")
 
         fields, clocks = op.split(steps, [_FIELDS, 3], 1)
-        rows = op("Gather", self._matrix("embed"), op("Add", fields, FIRST_ROWS.astype(np.int32)))
+        first_rows = np.cumsum([0, *STEP_FIELDS.values()], dtype=np.int32)[:-1]
+        rows = op("Gather", self._matrix("embed"), op("Add", fields, first_rows))
         x = op("ReduceSum", rows, np.array([1], np.int64), keepdims=0)
         rotation = self._rotation(clocks)
         for layer in range(weights.layers):
@@ -61,11 +59,7 @@ class _Transformer:
         op.output("new_cache", fresh, len(self._fresh), "steps", HEAD_SIZE)
 
     def _matrix(self, name: str) -> str:
-        """Kept as stored, to keep the file small. The runtime turns it into float32 once, as it loads."""
-        op, tensors = self.op, self._weights.tensors
-        values = op("Cast", op.constant(tensors[name], name), to=_FLOAT)
-        scale = tensors.get(f"{name}.scale")
-        return values if scale is None else op("Mul", values, op.constant(scale.astype(np.float32), f"{name}.scale"))
+        return self.op.input(name, _FLOAT, *self._weights.tensors[name].shape)
 
     def _normal(self, x: str) -> str:
         op = self.op

@@ -7,7 +7,6 @@ import numpy as np
 from descant.arrays import Floats
 from descant.model.cache import Cache
 from descant.model.engine import AnyEngine
-from descant.model.fields import DRAWN_FIELDS, STEP_FIELDS
 from descant.model.head import Head
 from descant.model.network import Network
 from descant.model.stream import Step
@@ -17,12 +16,12 @@ TOLERANCE = 2e-3  # of a logit
 _LATE = 2_000_000  # ticks: near the end of the longest clip, where float32 is least precise
 
 
-def workout(cache: Cache, lanes: int, length: int) -> Iterator[Feed]:
+def workout(network: Network, cache: Cache, lanes: int, length: int) -> Iterator[Feed]:
     """A shared opening of `length` steps; then takes that fork, go on unevenly, forget, and go on step by step."""
     rng = np.random.default_rng(0)
 
     def steps(count: int) -> list[Step]:
-        fields = rng.integers(0, list(STEP_FIELDS.values()), (count, len(STEP_FIELDS)))
+        fields = rng.integers(0, list(network.step_fields.values()), (count, len(network.step_fields)))
         return list(map(tuple, np.hstack([fields, _LATE + rng.integers(0, 400, (count, 2))]).tolist()))
 
     yield Feed(steps(3), [0] * 3, [])
@@ -40,10 +39,10 @@ def all_logits(network: Network, states: Floats) -> Floats:
     """Every drawn field's logits side by side, a row for each state."""
     head = Head(network, len(states))
     head.states[:] = states
-    return np.hstack([np.array(head.logits(field)) for field in range(len(DRAWN_FIELDS))])
+    return np.hstack([np.array(head.logits(field)) for field in range(len(network.drawn_fields))])
 
 
 def workout_logits(network: Network, engine: AnyEngine, lanes: int, length: int) -> Floats:
     """For an engine that is not asynchronous."""
-    states = [np.array(engine.run(*feed)) for feed in workout(engine.cache, lanes, length)]
+    states = [np.array(engine.run(*feed)) for feed in workout(network, engine.cache, lanes, length)]
     return all_logits(network, np.concatenate(states))
