@@ -32,23 +32,25 @@ def melody_options(options: Options) -> Options:
     """Unless parts were asked for, it generates a melody and not the usual band."""
     if options.loop:
         raise DescantError(f"{MELODY_RNN} cannot look ahead to the start of a loop; choose another model", "loop")
-    return replace(options, parts=(find_part("melody"),)) if options.parts is Options.parts else options
+    if any(most > 1 for most in (options.polyphony or {}).values()):
+        raise DescantError(f"{MELODY_RNN} plays one note at a time; choose another model", "polyphony")
+    parts = (find_part("melody"),) if options.parts is Options.parts else options.parts
+    return replace(options, parts=parts, polyphony={"": 1})
 
 
 def check_melody(job: Job, plan: Plan) -> None:
-    voice, field = plan.voices[0], "parts" if job.added else "tracks"
-    labels = [job.clip.tracks[index].label for index in job.tracks]
-    if voice.drums and len(plan.voices) == 1:
-        raise DescantError(f"{MELODY_RNN} writes melodies, not drums; choose another model", "model")
-    if len(labels) > 1:
-        raise DescantError(f"{MELODY_RNN} writes one part; choose one of {', '.join(labels)}", field)
-    if voice.stack > 1:
+    tracks, grid = [job.clip.tracks[index] for index in job.tracks], plan.voices[0].grid
+    lines = [track.label for track in tracks if track.role in ("melody", "bass")]
+    if not lines:
         raise DescantError(
-            f"{MELODY_RNN} plays one note at a time, and {labels[0]} has chords; set it to 1 for a single line",
-            "polyphony",
+            f"{MELODY_RNN} writes a single line, not {tracks[0].role} as in {tracks[0].label}; choose another model",
+            "model",
         )
-    if voice.grid > 1 and voice.grid % SIXTEENTH:
-        raise DescantError(f"{MELODY_RNN} writes on sixteenths, and cannot play this grid", "grid")
+    if len(tracks) > 1:
+        field = "parts" if job.added else "tracks"
+        raise DescantError(f"{MELODY_RNN} writes one part; choose {' or '.join(lines)}", field)
+    if grid > 1 and grid % SIXTEENTH:
+        raise DescantError(f"{MELODY_RNN} writes on sixteenths, and cannot play triplets", "grid")
 
 
 def decode_melody(
