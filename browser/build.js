@@ -38,10 +38,16 @@ const apart = {
 if (!process.argv[2]) await rm(outdir, { recursive: true, force: true });
 await cp("public", outdir, { recursive: true });
 await cp("src/index.html", `${outdir}/index.html`);
+await cp("src/arena/index.html", `${outdir}/arena.html`);
 await build({
   ...common,
   outdir,
-  entryPoints: { main: "src/main.tsx", worker: "src/engine/worker.ts", offline: "src/engine/offline.ts" },
+  entryPoints: {
+    main: "src/main.tsx",
+    arena: "src/arena/main.tsx",
+    worker: "src/engine/worker.ts",
+    offline: "src/engine/offline.ts",
+  },
   plugins: [apart],
 });
 await build({

@@ -1,0 +1,1 @@
+"""Blind listening: two contestants answer one brief, and the votes become ratings. See docs/arena.md."""
