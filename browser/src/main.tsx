@@ -7,9 +7,9 @@ import { dark } from "./state/settings";
 import { App } from "./ui/App";
 import { listenToShortcuts } from "./ui/shortcuts";
 import "./styles/base.css";
-
 import "./styles/stage.css";
 import "./styles/panels.css";
+import "./styles/library.css";
 import "./styles/layout.css";
 
 await keepSaved();

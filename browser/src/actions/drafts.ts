@@ -1,4 +1,5 @@
 /** Builds takes from the events that answer a writing request. */
+import type { ProtocolRequest } from "../engine/link";
 import type { Clip, ClipTrack } from "../song/clip";
 import { countNotes, newTrack, type Note, type Song } from "../song/song";
 import type { Part, Take } from "../song/take";
@@ -11,6 +12,8 @@ interface Written {
 export interface StartEvent {
   event: "start";
   seed: number;
+  model: string;
+  weights: string;
   takes: number;
   start: number;
   end: number;
@@ -34,7 +37,7 @@ export class Drafts {
 
   /** Added tracks are those of `earlier`, a take of the same task, so that mute and solo hold across takes. */
   constructor(
-    private readonly task: string,
+    private readonly request: ProtocolRequest,
     private readonly song: Song,
     start: StartEvent,
     earlier?: Take,
@@ -46,8 +49,11 @@ export class Drafts {
       if (fresh) this.trackIds[track - 1] = fresh.id;
       return { trackId: this.trackIds[track - 1]!, added: fresh, notes: [], removed: [] };
     });
-    const take: Take = { task, seed: start.seed, span: [start.start, start.end], parts };
-    this.takes = Array.from({ length: start.takes }, () => take);
+    const { seed, model, weights } = start;
+    this.takes = Array.from({ length: start.takes }, (_, index): Take => {
+      const origin = { request, seed, take: index + 1, model, weights };
+      return { task: request.type, seed, origin, span: [start.start, start.end], parts };
+    });
   }
 
   addBar(bar: Written & { end: number }): void {
@@ -58,7 +64,7 @@ export class Drafts {
   finish(take: Written & { midi?: string; clip?: Clip }): void {
     const { midi, clip } = take;
     const filed = clip?.tracks.map(
-      ({ source = null, controls = [] }, i) => [this.trackIds[i]!, { source, controls }] as const,
+      ({ source = null, controls = [], bends }, i) => [this.trackIds[i]!, { source, controls, bends }] as const,
     );
     this.finished.add(take.take - 1);
     this.update(
@@ -76,7 +82,7 @@ export class Drafts {
   usable(): Take[] {
     return this.takes.flatMap((take, index) => {
       if (this.finished.has(index)) return take;
-      if (REWRITING.includes(this.task) || !countNotes(take.parts)) return [];
+      if (REWRITING.includes(this.request.type) || !countNotes(take.parts)) return [];
       return { ...take, span: [take.span[0], this.reached.get(index)!] as const };
     });
   }

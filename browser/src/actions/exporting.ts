@@ -6,6 +6,7 @@ import { link } from "../state/descant";
 import { complain, tell } from "../state/notices";
 import { onlyNew } from "../state/settings";
 import { barCount, bars, shown } from "../state/work";
+import { midiUrl, saveAs } from "./files";
 
 /** What leaves the page, and the beats of the song that it covers. */
 export const outgoing = computed(
@@ -22,7 +23,7 @@ let prepared: { song: Song; url: string } | undefined;
 export async function download(): Promise<void> {
   const { song } = outgoing.value;
   try {
-    Object.assign(document.createElement("a"), { href: await fileUrl(song), download: fileName(song) }).click();
+    saveAs(await fileUrl(song), fileName(song));
   } catch (error) {
     complain("The MIDI file could not be made", error);
   }
@@ -47,9 +48,8 @@ export function startDrag(event: DragEvent): void {
 async function fileUrl(song: Song): Promise<string> {
   if (prepared?.song !== song) {
     const midi = (await link.request({ type: "convert", ...requestFor(song) })).midi as string;
-    const bytes = Uint8Array.from(atob(midi), (character) => character.charCodeAt(0));
     if (prepared) URL.revokeObjectURL(prepared.url);
-    prepared = { song, url: URL.createObjectURL(new Blob([bytes], { type: "audio/midi" })) };
+    prepared = { song, url: midiUrl(midi) };
   }
   return prepared.url;
 }

@@ -1,6 +1,5 @@
 /** The ways in: a blank song, an example, a file. Each is a step that can be undone. */
 import { batch } from "@preact/signals";
-import { RequestError } from "../engine/link";
 import { fitSong } from "../roll/view";
 import { songOf, type Clip } from "../song/clip";
 import examples from "../song/examples.json";
@@ -12,6 +11,7 @@ import { moveCursor, selectedBars, targets } from "../state/focus";
 import { announcement, complain, notice, tell } from "../state/notices";
 import { onlyNew, setOption } from "../state/settings";
 import { commit, run } from "../state/work";
+import { base64Of } from "./files";
 import { hintNames } from "./reading";
 
 export const EXAMPLES = examples as unknown as Record<string, Clip>;
@@ -43,10 +43,7 @@ export async function openFile(file: File): Promise<void> {
   const { signal } = (opening = new AbortController());
   tell(`Opening ${file.name}…`, "waiting");
   try {
-    const limit = (await describe()).limits.file_bytes;
-    if (!file.size) throw new RequestError("the file is empty");
-    if (file.size > limit) throw new RequestError(`it is larger than ${limit / 1e6} MB, the limit`);
-    const midi = await base64Of(file);
+    const midi = await base64Of(file, (await describe()).limits.file_bytes);
     const clip = await inspect({ midi }, signal);
     if (!clip) return;
 
@@ -56,13 +53,4 @@ export async function openFile(file: File): Promise<void> {
     const advice = link.status.value.state === "ready" ? "Export the clip as a MIDI file (.mid) and open that." : "";
     complain(`${file.name} could not be opened`, error, advice);
   }
-}
-
-function base64Of(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve((reader.result as string).split(",").at(-1)!);
-    reader.onerror = () => reject(reader.error!);
-    reader.readAsDataURL(file);
-  });
 }

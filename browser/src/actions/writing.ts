@@ -3,7 +3,6 @@ import { batch } from "@preact/signals";
 import type { ProtocolRequest } from "../engine/link";
 import { jam } from "../jam/jam";
 import { reveal } from "../roll/view";
-
 import { requestFor } from "../song/clip";
 import { counted } from "../song/names";
 import { countNotes, tempoAt, type Song } from "../song/song";
@@ -39,9 +38,9 @@ export async function write(): Promise<void> {
     announcement.value = `${counted(usable.length, "take")} written.`;
   }
 
-  function onEvent(event: WritingEvent, asked: Song): void {
+  function onEvent(event: WritingEvent, request: ProtocolRequest, asked: Song): void {
     if (event.event === "start") {
-      drafts = new Drafts(name, asked, event, work.value.takes[0]);
+      drafts = new Drafts(request, asked, event, work.value.takes[0]);
       chosen.value = work.value.takes.length;
       reveal([event.start, event.end]);
       if (event.remarks.length) tell(event.remarks.join("; "));
@@ -60,9 +59,10 @@ export async function write(): Promise<void> {
     const declared = Object.keys((await describe()).options[name] ?? {});
     const asked = song.value;
     if (!declared.includes("range")) selectedBars.value = null; // or playback would stay in those bars
-    await link.request(requestOf(name, declared, asked), {
+    const request = requestOf(name, declared, asked);
+    await link.request(request, {
       signal: stopping.signal,
-      onEvent: (event) => batch(() => onEvent(event as unknown as WritingEvent, asked)),
+      onEvent: (event) => batch(() => onEvent(event as unknown as WritingEvent, request, asked)),
     });
   } catch (error) {
     complain(`Descant could not ${name}`, error);

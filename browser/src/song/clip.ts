@@ -1,7 +1,7 @@
 /** Songs to and from the protocol's clips. */
 import { EARLY } from "./bars";
 import { between, byOnset, newTrack, tempoAt } from "./song";
-import type { Change, Control, Meter, Note, Reading, Song, Track } from "./song";
+import type { Bend, Change, Control, Meter, Note, Reading, Song, Track } from "./song";
 
 export interface ClipTrack {
   name: string;
@@ -10,6 +10,7 @@ export interface ClipTrack {
   drums: boolean;
   notes: Note[];
   controls?: Control[];
+  bends?: Bend[];
   source?: number | null;
 }
 
@@ -30,8 +31,8 @@ export function readingOf({ bar_lines, meter, key }: Clip): Reading {
 }
 
 export function songOf(name: string, clip: Clip, midi: string | null): Song {
-  const tracks = clip.tracks.map(({ name, program, channel, drums, notes, controls = [], source = null }) =>
-    newTrack({ name, program, channel, drums, notes: byOnset(notes), controls, source: midi ? source : null }),
+  const tracks = clip.tracks.map(({ name, program, channel, drums, notes, controls = [], bends, source = null }) =>
+    newTrack({ name, program, channel, drums, notes: byOnset(notes), controls, bends, source: midi ? source : null }),
   );
   return { name, tracks, tempos: clip.tempos, meters: clip.meters, reading: readingOf(clip), midi };
 }

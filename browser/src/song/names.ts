@@ -24,3 +24,7 @@ export function counted(count: number, noun: string): string {
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}

@@ -3,6 +3,7 @@
 /** Times are in beats (quarter notes). */
 export type Note = readonly [onset: number, duration: number, pitch: number, velocity: number];
 export type Control = readonly [beat: number, controller: number, value: number];
+export type Bend = readonly [beat: number, semitones: number];
 export type Meter = readonly [count: number, unit: number];
 export type Change<T> = readonly [beat: number, value: T];
 export type Span = readonly [start: number, end: number];
@@ -18,6 +19,8 @@ export interface Track {
   readonly notes: readonly Note[];
   /** Pedal and mix, for playback. Downloads take them from the song's file. */
   readonly controls: readonly Control[];
+  /** Likewise. Older saves have none. */
+  readonly bends?: readonly Bend[];
   /** Its number in the song's file. */
   readonly source: number | null;
   /** Where Descant has written in it. */
@@ -31,6 +34,15 @@ export interface Reading {
   readonly key: string | null;
 }
 
+/** What a take was made from, as `library.keep` takes it. */
+export interface Origin {
+  readonly request: unknown;
+  readonly seed: number;
+  readonly take: number;
+  readonly model: string;
+  readonly weights: string;
+}
+
 export interface Song {
   readonly name: string;
   readonly tracks: readonly Track[];
@@ -41,6 +53,8 @@ export interface Song {
   readonly midi: string | null;
   /** If it came from a DAW: the selected clip's length, the DAW's name for that selection, and the DAW's tracks. */
   readonly daw?: { readonly beats: number; readonly selection: unknown; readonly trackIds: readonly string[] };
+  /** Of the latest take in it. */
+  readonly origin?: Origin;
 }
 
 const DEFAULT_BPM = 120;

@@ -1,5 +1,5 @@
 /** A take is laid over the song until it is kept, so the musician's own notes stay as they are meanwhile. */
-import { byOnset, tempoAt, withMeter, type Note, type Song, type Span, type Track } from "./song";
+import { byOnset, tempoAt, withMeter, type Note, type Origin, type Song, type Span, type Track } from "./song";
 
 /** What a take does to one track. */
 export interface Part {
@@ -13,10 +13,11 @@ export interface Part {
 export interface Take {
   readonly task: string;
   readonly seed?: number;
+  readonly origin?: Origin;
   readonly span: Span;
   readonly parts: readonly Part[];
   /** The song's file with this take in it: core lifts a pedal or a bend that would spoil new notes. */
-  readonly file?: { midi: string; tracks: Record<string, Pick<Track, "source" | "controls">> };
+  readonly file?: { midi: string; tracks: Record<string, Pick<Track, "source" | "controls" | "bends">> };
 }
 
 /** A jam, or music from nothing, stands in the song's place, at its tempo and meter. */
@@ -45,7 +46,7 @@ export function applyTake(song: Song, take: Take): Song {
         : track.written,
     };
   });
-  return { ...song, tracks, midi: take.file?.midi ?? song.midi };
+  return { ...song, tracks, midi: take.file?.midi ?? song.midi, origin: take.origin };
 }
 
 /** Whether going from `before` to `after` changes something that only the take holds. */

@@ -1,8 +1,19 @@
 /** Sends each track's notes to the built-in sounds, or to the chosen MIDI port in their place. */
 import { computed, signal } from "@preact/signals";
-import type { Track } from "../song/song";
+import { clamp, type Track } from "../song/song";
 import { shown } from "../state/work";
-import { ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, DRUM_CHANNEL, NOTE_OFF, NOTE_ON, PROGRAM, SUSTAIN } from "./messages";
+import {
+  ALL_NOTES_OFF,
+  ALL_SOUND_OFF,
+  BEND,
+  bendRangeOf,
+  CONTROL,
+  DRUM_CHANNEL,
+  NOTE_OFF,
+  NOTE_ON,
+  PROGRAM,
+  SUSTAIN,
+} from "./messages";
 import { clock, loadSounds, sendToSynth } from "./synth";
 
 /** Ends a note at a time on the clock. */
@@ -10,6 +21,8 @@ export type Release = (time?: number) => void;
 
 const MELODIC_CHANNELS = [...Array(16).keys()].filter((channel) => channel !== DRUM_CHANNEL);
 const PREVIEW_SECONDS = 0.25;
+const UNBENT = 8192;
+const USUAL_BEND_RANGE = 2;
 
 export const outputPort = signal<MIDIOutput | null>(null);
 
@@ -29,6 +42,8 @@ const channels = computed(() => {
 
 /** By channel, the built-in sound that it has now. */
 const programs = new Map<number, number>();
+/** By channel, in semitones, once it has been set. */
+const bendRanges = new Map<number, number>();
 
 export function readyOutput(): Promise<boolean> {
   return outputPort.value ? Promise.resolve(true) : loadSounds();
@@ -63,6 +78,22 @@ export function strike(track: Track | null, pitch: number, velocity: number, tim
 
 export function control(track: Track, controller: number, value: number, time = 0): void {
   send(outputPort.peek(), [CONTROL | channelOf(track), controller, value], time);
+}
+
+/** Gives the track's channel a range that holds its bends. Call it before `bend`. */
+export function prepareBends(track: Track, time: number): void {
+  if (!track.bends?.length) return;
+  const widest = track.bends.reduce((most, [, semitones]) => Math.max(most, Math.abs(semitones)), USUAL_BEND_RANGE);
+  const range = Math.min(Math.ceil(widest), 127);
+  bendRanges.set(channelOf(track), range);
+  for (const setting of bendRangeOf(range)) control(track, ...setting, time);
+}
+
+export function bend(track: Track, semitones: number, time: number): void {
+  const channel = channelOf(track);
+  const share = semitones / (bendRanges.get(channel) ?? USUAL_BEND_RANGE);
+  const value = clamp(Math.round(UNBENT * (1 + share)), 0, 2 * UNBENT - 1);
+  send(outputPort.peek(), [BEND | channel, value & 0x7f, value >> 7], time);
 }
 
 /** A short note, for the ear of someone who is editing. */

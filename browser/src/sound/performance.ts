@@ -4,7 +4,7 @@ import { audible } from "../state/focus";
 import { bars, shown } from "../state/work";
 import { EXPRESSION, PAN, SUSTAIN, VOLUME } from "./messages";
 import { click, clickThrough } from "./metronome";
-import { control, strike, type Release } from "./output";
+import { bend, control, prepareBends, strike, type Release } from "./output";
 
 const RESTING_CONTROLS = [
   [VOLUME, 100],
@@ -60,7 +60,10 @@ export class Performance {
 
   hush(): void {
     for (const { release } of this.sounding.splice(0)) release?.(this.time);
-    for (const track of shown.value.tracks) control(track, SUSTAIN, 0, this.time);
+    for (const track of shown.value.tracks) {
+      control(track, SUSTAIN, 0, this.time);
+      bend(track, 0, this.time);
+    }
   }
 
   /** Schedules up to `seconds` more, but not past `lastBeat` or a change of tempo. */
@@ -75,6 +78,9 @@ export class Performance {
       if (this.jumped) restoreControls(track, start, time);
       for (const [beat, controller, value] of between(track.controls, [start, end])) {
         starts.push([beat, (at) => control(track, controller, value, at)]);
+      }
+      for (const [beat, semitones] of between(track.bends ?? [], [start, end])) {
+        starts.push([beat, (at) => bend(track, semitones, at)]);
       }
       for (const [onset, duration, pitch, velocity] of this.notesDue(track, [start, end])) {
         const note: Sounding = { trackId: track.id, end: onset + Math.max(duration, SHORTEST_BEATS) };
@@ -109,4 +115,6 @@ export class Performance {
 function restoreControls(track: Track, beat: number, time: number): void {
   const earlier = between(track.controls, [0, beat]).map(([, controller, value]) => [controller, value] as const);
   for (const [controller, value] of new Map([...RESTING_CONTROLS, ...earlier])) control(track, controller, value, time);
+  prepareBends(track, time);
+  bend(track, between(track.bends ?? [], [0, beat]).at(-1)?.[1] ?? 0, time);
 }

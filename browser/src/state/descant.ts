@@ -1,5 +1,5 @@
 /** The link to Descant, and what it says about itself. */
-import { effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { openLink, type ProtocolRequest } from "../engine/link";
 import type { Clip } from "../song/clip";
 
@@ -15,8 +15,8 @@ export interface Description {
   models: string[];
   parts: string[];
   instruments: string[];
-  styles?: string[];
-  limits: { file_bytes: number };
+  styles: string[];
+  limits: { file_bytes: number; style_bytes: number; styles: number; style_strength: number };
   options: Record<string, Record<string, Declared>>;
 }
 
@@ -26,14 +26,23 @@ export const link = openLink();
 export const description = signal<Description | null>(null);
 
 export async function describe(): Promise<Description> {
-  return (description.value ??= (await link.request({ type: "describe" })) as unknown as Description);
+  return description.value ?? describeAnew();
+}
+
+async function describeAnew(): Promise<Description> {
+  return (description.value = (await link.request({ type: "describe" })) as unknown as Description);
 }
 
 export async function inspect(fields: Omit<ProtocolRequest, "type">, signal?: AbortSignal): Promise<Clip | undefined> {
   return (await link.request({ type: "inspect", ...fields }, { signal })).clip as Clip | undefined;
 }
 
+const ready = computed(() => link.status.value.state === "ready");
+
 effect(() => {
-  // If the link is lost first, the status bar says so, and this runs again when it is back.
-  if (link.status.value.state === "ready") describe().catch(() => {});
+  // If the link is lost, the status bar says so. The bridge that comes back may have other models and styles.
+  if (ready.value) describeAnew().catch(() => {});
 });
+
+// A style may have been learned meanwhile, into the bridge's folder.
+addEventListener("focus", () => link.bridge.value && describeAnew().catch(() => {}));

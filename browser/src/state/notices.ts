@@ -27,6 +27,6 @@ export function complain(lead: string, error: unknown, advice = ""): void {
   notice.value = { kind: "error", text: `${lead}: ${sentence(cause, false)} ${advice}`.trim(), option };
 }
 
-function sentence(text: string, opens = true): string {
+export function sentence(text: string, opens = true): string {
   return (opens ? capitalised(text) : text).replace(/(?<![.?…])$/, ".");
 }

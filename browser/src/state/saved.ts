@@ -4,6 +4,7 @@ import { get, set } from "idb-keyval";
 import { dragging, muted, soloed, targets } from "./focus";
 import { complain, tell } from "./notices";
 import { SETTINGS } from "./settings";
+import { restoreStyleFiles } from "./styles";
 import { chosen, commit, run, work, type Work } from "./work";
 
 const VERSION = 1;
@@ -23,7 +24,7 @@ export async function keepSaved(): Promise<void> {
   let restoring = true;
 
   async function restore(adopt: (saved: Work) => void): Promise<void> {
-    const saved = await get<Saved>(KEY);
+    const [saved] = await Promise.all([get<Saved>(KEY), restoreStyleFiles()]);
     if (saved && saved.version !== VERSION) throw new Error("it was saved by a newer Descant");
     restoring = true;
     batch(() => {

@@ -1,5 +1,6 @@
 /** The musician's choices, which are saved with the work. */
 import { computed, signal } from "@preact/signals";
+import { doses, styleOption } from "./styles";
 
 export type OptionValue = string | number | boolean;
 
@@ -14,7 +15,7 @@ export const clicking = signal(false);
 export const onlyNew = signal(false);
 export const theme = signal<"auto" | "light" | "dark">("auto");
 
-export const SETTINGS = { task, options, tool, snap, looping, clicking, onlyNew, theme };
+export const SETTINGS = { task, options, tool, snap, looping, clicking, onlyNew, theme, styles: doses };
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const systemIsDark = signal(darkScheme.matches);
@@ -27,6 +28,7 @@ export function setOption(name: string, value: OptionValue | undefined): void {
 }
 
 /** The options that are set, of those named. */
-export function optionsNamed(names: readonly string[]): Record<string, OptionValue> {
-  return Object.fromEntries(Object.entries(options.value).filter(([name]) => names.includes(name)));
+export function optionsNamed(names: readonly string[]): Record<string, unknown> {
+  const all = Object.entries({ ...options.value, style: styleOption.value });
+  return Object.fromEntries(all.filter(([name, value]) => names.includes(name) && value !== undefined));
 }

@@ -22,6 +22,8 @@ export const work = signal<Work>({ song: blankSong(), takes: [] });
 export const run = signal<Run | null>(null);
 /** An index into `takes`; -1 is the song alone. */
 export const chosen = signal(0);
+/** A take of the library, while it plays. The library is open then, so nothing can edit it. */
+export const previewed = signal<Song | null>(null);
 
 const past = signal<readonly Work[]>([]);
 const future = signal<readonly Work[]>([]);
@@ -32,7 +34,7 @@ export const song = computed(() => work.value.song);
 export const takes = computed(() => [...work.value.takes, ...(drafts.value ?? [])]);
 export const take = computed(() => takes.value[chosen.value]);
 /** What is seen, heard and downloaded: the song with the chosen take. */
-export const shown = computed(() => (take.value ? applyTake(song.value, take.value) : song.value));
+export const shown = computed(() => previewed.value ?? (take.value ? applyTake(song.value, take.value) : song.value));
 export const bars = computed(() => new Bars(shown.value.reading));
 export const barCount = computed(() => bars.value.count(shown.value));
 export const canUndo = computed(() => past.value.length > 0);

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { openFile } from "../actions/opening";
+import { addStyleFile, STYLE_SUFFIX } from "../actions/styles";
 import { Overview } from "../roll/Overview";
 import { Roll } from "../roll/Roll";
 import { Header } from "./Header";
@@ -28,6 +29,14 @@ export function App() {
   );
 }
 
+/** Any number of styles, and one song. */
+async function takeIn(files: readonly File[]): Promise<void> {
+  const styles = files.filter((file) => file.name.toLowerCase().endsWith(STYLE_SUFFIX));
+  const song = files.find((file) => !styles.includes(file));
+  if (song) await openFile(song);
+  for (const style of styles) await addStyleFile(style);
+}
+
 /** The whole window takes a dropped file. */
 function DropZone() {
   const hovering = useSignal(false);
@@ -39,12 +48,14 @@ function DropZone() {
     });
     addEventListener("dragleave", (event) => (hovering.value &&= event.relatedTarget !== null));
     addEventListener("drop", (event) => {
-      const file = event.dataTransfer?.files[0];
+      const files = [...(event.dataTransfer?.files ?? [])];
       hovering.value = false;
-      if (!file) return;
+      if (!files.length) return;
       event.preventDefault();
-      void openFile(file);
+      void takeIn(files);
     });
   }, []);
-  return hovering.value ? <div class="drop-zone">Drop a MIDI file to open it</div> : null;
+  return hovering.value ? (
+    <div class="drop-zone">Drop a MIDI file to open it, or a style file to write in it</div>
+  ) : null;
 }

@@ -7,9 +7,10 @@ import { link } from "../state/descant";
 import { tell } from "../state/notices";
 import { onlyNew } from "../state/settings";
 import { shown } from "../state/work";
-import { IconButton, Menu } from "./controls";
+import { FileInput, IconButton, Menu } from "./controls";
 import { Icon } from "./Icon";
 import { Keys } from "./Keys";
+import { Library } from "./Library";
 import { Settings } from "./Settings";
 import { Transport } from "./Transport";
 
@@ -41,19 +42,9 @@ function WaysIn() {
       <IconButton icon="open" label="Open" onClick={() => picker.current!.click()}>
         Open
       </IconButton>
-      <input
-        ref={picker}
-        type="file"
-        aria-label="MIDI file"
-        accept=".mid,.midi,.kar,.rmi,.smf,audio/midi"
-        hidden
-        onChange={({ currentTarget }) => {
-          const file = currentTarget.files?.[0];
-          if (file) void openFile(file);
-          currentTarget.value = "";
-        }}
-      />
+      <FileInput picker={picker} label="MIDI file" accept=".mid,.midi,.kar,.rmi,.smf,audio/midi" onPick={openFile} />
       <Menu label="Examples" items={Object.keys(EXAMPLES)} onPick={openExample} />
+      <Library />
       {link.bridge.value && (
         <IconButton icon="get" label="Get clip from DAW" onClick={() => void getFromDaw()}>
           From DAW

@@ -1,6 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { soundsLoading } from "../sound/synth";
 import { announcement, notice } from "../state/notices";
+import { options, setOption } from "../state/settings";
 import { IconButton } from "./controls";
 
 const INFO_MS = { least: 3000, perCharacter: 60 };
@@ -19,6 +20,7 @@ export function Notices() {
   const shown = text && (
     <div class={`notice ${kind}`}>
       <p>{text}</p>
+      <Remedy />
       {kind !== "waiting" && <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />}
     </div>
   );
@@ -33,4 +35,10 @@ export function Notices() {
       </p>
     </div>
   );
+}
+
+/** A model that was picked may be unable to do the task, or to take the style. */
+function Remedy() {
+  if (!["model", "style"].includes(notice.value?.option ?? "") || !options.value.model) return null;
+  return <button onClick={() => (setOption("model", undefined), (notice.value = null))}>Set the model to Auto</button>;
 }

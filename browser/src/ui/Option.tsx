@@ -2,13 +2,14 @@
 import { batch } from "@preact/signals";
 import { labelOf } from "../actions/tracks";
 import { trackColour } from "../roll/palette";
-import { capitalised, PITCH_CLASSES } from "../song/names";
+import { capitalised, percent, PITCH_CLASSES } from "../song/names";
 import { description, type Declared } from "../state/descant";
 import { selectedBars, targets, toggled } from "../state/focus";
 import { notice } from "../state/notices";
 import { options, setOption, task } from "../state/settings";
 import { song } from "../state/work";
 import { Entry, Menu } from "./controls";
+import { Styles } from "./Styles";
 
 interface Props {
   name: string;
@@ -35,7 +36,14 @@ export function Option({ name, declared }: Props) {
   const about = { title: capitalised(declared.help), "data-invalid": notice.value?.option === name };
   if (declared.value === null) return <Switch name={name} label={label} title={about.title} />;
 
-  const Group = { tracks: TrackChips, range: BarRange, mode: ModeChips, parts: PartChips, add: PartChips }[name];
+  const Group = {
+    tracks: TrackChips,
+    range: BarRange,
+    mode: ModeChips,
+    parts: PartChips,
+    add: PartChips,
+    style: Styles,
+  }[name];
   if (Group) {
     return (
       <fieldset class="option wide" {...about}>
@@ -45,7 +53,7 @@ export function Option({ name, declared }: Props) {
     );
   }
   return (
-    <div class={declared.value === "0..1" || declared.value === "TEXT" ? "option wide" : "option"} {...about}>
+    <div class={["0..1", "TEXT", "NAME|PATH"].includes(declared.value) ? "option wide" : "option"} {...about}>
       <label for={`option-${name}`}>{label}</label>
       <Field name={name} declared={declared} />
     </div>
@@ -53,21 +61,21 @@ export function Option({ name, declared }: Props) {
 }
 
 function Field({ name, declared }: Props) {
-  const { models, styles } = description.value!;
   const [id, value] = [`option-${name}`, String(options.value[name] ?? "")];
-  const choices = { key: KEYS, model: models, style: styles }[name] ?? declared.choices;
-  const unset = String(declared.default ?? "Auto");
+  const choices = { key: KEYS, model: description.value!.models }[name] ?? declared.choices;
+  // A model that is not picked is the styles' own, or else the bridge's or the site's.
+  const unset = name === "model" ? "Auto" : String(declared.default ?? "Auto");
   if (declared.value === "0..1") return <Slider name={name} declared={declared} />;
   // A value with a part in brackets may be more than one of its words, as in bass=2,melody=6.
   if (choices && !declared.value?.includes("[")) {
     return (
       <select id={id} value={value} onChange={({ currentTarget }) => setOption(name, currentTarget.value)}>
         <option value="">{capitalised(unset)}</option>
-        {choices
-          .filter((choice) => choice !== unset)
+        {[...new Set([...choices, value])] // a saved choice shows even if it is no longer on offer
+          .filter((choice) => choice && choice !== unset)
           .map((choice) => (
             <option key={choice} value={choice}>
-              {capitalised(choice)}
+              {name === "model" ? choice : capitalised(choice)}
             </option>
           ))}
       </select>
@@ -106,7 +114,7 @@ function Slider({ name, declared }: Props) {
         disabled={!(name in options.value)}
         onClick={() => setOption(name, undefined)}
       >
-        {value === null ? "Auto" : `${Math.round(Number(value) * 100)}%`}
+        {value === null ? "Auto" : percent(Number(value))}
       </button>
       <input
         id={`option-${name}`}

@@ -8,6 +8,7 @@ import { link } from "../state/descant";
 import { theme } from "../state/settings";
 import { Dialog } from "./Dialog";
 import { ENGINE_NAMES } from "./EngineStatus";
+import { StyleFiles } from "./Styles";
 
 export function Settings() {
   const daws = link.daws.value;
@@ -39,6 +40,7 @@ export function Settings() {
         />
       )}
       <MidiDevices />
+      <StyleFiles />
       <p>
         The built-in sounds are cut from FluidR3Mono (
         <a href="sounds/LICENSE.txt" target="_blank">

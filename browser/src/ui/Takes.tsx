@@ -8,6 +8,7 @@ import { playing, play, seek } from "../sound/player";
 import { bars, chosen, discardTakes, keepTake, take, takes } from "../state/work";
 import { IconButton } from "./controls";
 import { Icon } from "./Icon";
+import { ToLibrary } from "./Library";
 
 /** Shows a take and plays it from the bar before. While the song is playing, it just takes over. */
 export function audition(index: number): void {
@@ -48,6 +49,7 @@ export function Takes() {
         <button class="primary" title="Keep this take (Shift+Enter)" disabled={!take.value} onClick={keepTake}>
           <Icon name="check" /> Keep
         </button>
+        <ToLibrary label="To library" />
         <button onClick={() => discardTakes()}>Discard all</button>
       </div>
     </section>
@@ -69,7 +71,9 @@ function TakeCard({ take, index }: { take: Take; index: number }) {
       <button
         class="take"
         aria-pressed={chosen.value === index}
-        title={take.seed === undefined ? undefined : `Seed ${take.seed}`}
+        title={
+          take.seed === undefined ? undefined : [`Seed ${take.seed}`, take.origin?.model].filter(Boolean).join(", by ")
+        }
         onClick={() => audition(index)}
       >
         <span>

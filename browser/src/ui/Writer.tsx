@@ -28,12 +28,12 @@ const TASKS: Record<string, { does: string; own: number[][]; fresh: number[][] }
 // prettier-ignore
 const COMMON = [
   "add", "parts", "tracks", "range", "bars", "takes", "amount", "keep", "creativity", "style", "key", "mood", "chords",
-  "loop", "ending",
+  "loop", "ending", "model",
 ];
 
 // prettier-ignore
 const COMMON_IN_A_JAM = [
-  "mode", "add", "count_in", "turn", "creativity", "style", "key", "density", "register", "velocity", "chords",
+  "mode", "add", "count_in", "turn", "creativity", "style", "key", "density", "register", "velocity", "chords", "model",
 ];
 
 export function Writer() {

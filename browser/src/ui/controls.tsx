@@ -1,5 +1,5 @@
 /** Small controls that every panel uses. */
-import { h, type ComponentProps, type HTMLAttributes } from "preact";
+import { h, type ComponentProps, type HTMLAttributes, type RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "./Icon";
 
@@ -16,7 +16,12 @@ export function IconButton({ icon, label, shortcut, children, ...rest }: ButtonP
 }
 
 /** A list that acts when something is picked, and then shows its label again. */
-export function Menu(props: { label: string; items: readonly string[]; onPick: (item: string) => void }) {
+export function Menu(props: {
+  label: string;
+  items: readonly string[];
+  labelOf?: (item: string) => string;
+  onPick: (item: string) => void;
+}) {
   return (
     <select
       class="menu"
@@ -30,9 +35,36 @@ export function Menu(props: { label: string; items: readonly string[]; onPick: (
         {props.label}
       </option>
       {props.items.map((item) => (
-        <option key={item}>{item}</option>
+        <option key={item} value={item}>
+          {props.labelOf?.(item) ?? item}
+        </option>
       ))}
     </select>
+  );
+}
+
+interface FileInputProps {
+  /** Click it to let the musician choose. */
+  picker: RefObject<HTMLInputElement | null>;
+  label: string;
+  accept: string;
+  onPick: (file: File) => Promise<void>;
+}
+
+export function FileInput({ picker, label, accept, onPick }: FileInputProps) {
+  return (
+    <input
+      ref={picker}
+      type="file"
+      aria-label={label}
+      accept={accept}
+      hidden
+      onChange={({ currentTarget }) => {
+        const file = currentTarget.files?.[0];
+        if (file) void onPick(file);
+        currentTarget.value = "";
+      }}
+    />
   );
 }
 
@@ -43,6 +75,7 @@ interface EntryProps extends HTMLAttributes<HTMLInputElement> {
   min?: number;
   max?: number;
   step?: "any";
+  maxLength?: number;
   placeholder?: string;
   list?: string;
 }

@@ -100,9 +100,9 @@ class Studio:
         assert sorted(ons) == sorted(offs)
         return [pitch for _, pitch in ons]
 
-    def download(self):
+    def download(self, button=None):
         with self.page.expect_download() as started:
-            self.button("Download").click()
+            (button or self.button("Download")).click()
         started.value.save_as(path := self.folder / started.value.suggested_filename)
         return descant.load(path)
 

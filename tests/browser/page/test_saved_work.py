@@ -44,3 +44,25 @@ def test_work_from_a_newer_version_is_left_alone(studio, bridge):
     studio.button("Melody").click()
     studio.expect_notes(35)
     assert studio.page.evaluate(SAVED) == {"version": 2}
+
+
+def test_work_saved_by_the_first_release_opens_whole(studio, bridge):
+    plain = {"program": 0, "channel": None, "drums": False, "controls": [], "source": None}
+    song = {
+        "name": "Old",
+        "tracks": [{"id": "a", "name": "Piano", "notes": [[0, 1, 60, 90]], **plain}],
+        "tempos": [[0, 110]],
+        "meters": [[0, [4, 4]]],
+        "reading": {"barLines": [], "meter": [4, 4], "key": None},
+        "midi": None,
+    }
+    part = {"trackId": "a", "notes": [[4, 1, 64, 80]], "removed": []}
+    work = {"song": song, "takes": [{"task": "continue", "seed": 3, "span": [4, 8], "parts": [part]}]}
+    choices = {"task": "continue", "options": {"takes": 1, "bars": 1, "model": "gone"}, "chosen": 0}
+    studio.page.goto(f"{bridge.page}icon.svg")
+    studio.page.evaluate(SAVED, {"version": 1, "work": work, "choices": choices})
+    studio.visit(bridge.page)
+    assert studio.notes() == [[(0, 1, 60, 90), (4, 1, 64, 80)]]
+    expect(studio.page.get_by_label("Model")).to_have_value("gone")
+    studio.button("To library").click()
+    expect(studio.page.get_by_role("status", name="Messages")).to_contain_text("Old is in the library")

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from descant import Clip, Note, Track
+from descant.music.events import Event
 
 
 @pytest.fixture
@@ -66,3 +67,18 @@ def test_both_keyboards_are_recorded_as_one_step(wired):
     assert all(note.onset >= 1 and note.onset % 0.25 == 0 for note in recorded)
     wired.press("Control+z")
     wired.expect_notes(5)
+
+
+def test_bends_are_played_in_their_range_and_end_with_the_music(studio, tmp_path):
+    octave = [bytes([0xB0, *pair]) for pair in ((101, 0), (100, 0), (6, 12))]
+    events = [*(Event(0, order, data) for order, data in enumerate(octave)), Event(1, 9, bytes([0xE0, 0, 0x60]))]
+    Clip.of([Track([Note(0, 4, 60, 90)], events=events)], bpm=400).save(tmp_path / "bent.mid")
+    studio.open(tmp_path / "bent.mid")
+    studio.wire_up()
+    studio.button("Loop").click()
+    studio.press("Space")
+    studio.page.wait_for_function("sent.length")
+    expect(studio.button("Play")).to_be_visible()
+    sent = studio.page.evaluate("sent")
+    assert [0xB0, 6, 6] in sent
+    assert [high << 7 | low for status, low, high in sent if status == 0xE0] == [8192, 16383, 8192]
