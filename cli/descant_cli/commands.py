@@ -12,6 +12,7 @@ from typing import Any
 import descant
 from descant import Clip, DescantError
 from descant.files import write_whole
+from descant.midi.folders import midi_files
 from descant.model.engine import Engine, EngineMaker
 from descant.options import WRITING, declared_for, parse_options
 from descant.writing.compose import compose
@@ -19,8 +20,6 @@ from descant_cli import outputs, text
 from descant_cli.extras import require
 from descant_cli.progress import ProgressBar
 from descant_cli.roll import piano_roll
-
-_MIDI_SUFFIXES = (".mid", ".midi", ".smf", ".kar", ".rmi")
 
 
 class _Gather(Action):
@@ -132,7 +131,7 @@ def _inspect(arguments: Namespace, options: dict[str, Any]) -> None:
 
 def _score(arguments: Namespace, options: dict[str, Any]) -> None:
     parse_options("score", options)
-    paths = [(file, file != path) for path in arguments.paths for file in _midi_files(path)]
+    paths = [(file, file != path) for path in arguments.paths for file in midi_files(path)]
     done, current = 0, None
 
     def clips() -> Iterator[Clip]:
@@ -152,14 +151,6 @@ def _score(arguments: Namespace, options: dict[str, Any]) -> None:
         except DescantError as error:
             raise _naming(current, error) from None
     print(json.dumps(result) if arguments.json else text.scores(result))
-
-
-def _midi_files(path: Path) -> list[Path]:
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return [path]
-    if not (found := sorted(p for p in path.rglob("*") if p.suffix.lower() in _MIDI_SUFFIXES and p.is_file())):
-        raise DescantError(f"{path}: the folder holds no MIDI files")
-    return found
 
 
 def _remark(source: Path | None, remarks: tuple[str, ...]) -> None:

@@ -23,6 +23,7 @@ from descant_site import PAGE
 SOUNDS = PAGE / "sounds/descant.sf3"
 _MUSICGEN = "facebook/musicgen-small"
 _USUAL_SECONDS, _MOST_SECONDS = 10, 30  # MusicGen learned on 30 seconds at a time
+_LONGEST_PROMPT = 800
 _TERMS = "The result is audio, not notes. Meta's MusicGen weights are for non-commercial use only (CC BY-NC 4.0)."
 
 
@@ -74,8 +75,8 @@ def _synthesised(clip: Clip, soundfont: Path) -> Sound:
 
 
 def _imagined(arguments: Namespace, clip: Clip | None) -> Sound:
-    if not arguments.prompt.strip():
-        raise DescantError('--prompt is empty; describe a sound, as in: --prompt "dusty Rhodes"')
+    if not 0 < len(arguments.prompt.strip()) <= _LONGEST_PROMPT:
+        raise DescantError(f'describe a sound in up to {_LONGEST_PROMPT} characters, as in: --prompt "dusty Rhodes"')
     length = duration(clip) if clip else _USUAL_SECONDS
     with blaming("seconds"):
         seconds = values.number(0.1, _MOST_SECONDS)(arguments.seconds or min(max(length, 1), _MOST_SECONDS))

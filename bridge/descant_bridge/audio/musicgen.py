@@ -40,8 +40,8 @@ class MusicGen:
         except Exception as error:  # the hub, safetensors and the tokenizers each have errors of their own
             cause = str(error).strip().partition("\n")[0]
             raise DescantError(f"{source}: cannot load the model: {cause}") from None
-        if found["missing_keys"]:  # they would be filled at random
-            raise DescantError(f"{source}: cannot load the model: its weights lack {min(found['missing_keys'])}")
+        if lacking := [key for key in found["missing_keys"] if "decoder.layers" in key and key.startswith("decoder.")]:
+            raise DescantError(f"{source}: its weights lack {min(lacking)}")  # which would be filled at random
         self._model.to("cuda" if torch.cuda.is_available() else "cpu")
         self.follows_melody = kind == "musicgen_melody"
         self.rate: int = self._model.config.audio_encoder.sampling_rate
@@ -88,4 +88,5 @@ def chroma(clip: Clip, seconds: float) -> Floats:
     top = np.where((starts <= moments) & (moments < ends), pitches, -1).max(0, initial=-1)
     # The models know no rest, so the last note stands.
     top = top[np.maximum.accumulate(np.where(top >= 0, np.arange(len(top)), 0))]
-    return np.eye(12, dtype=np.float32)[np.where(top >= 0, top, opening).astype(int) % 12]
+    classes = np.where(top >= 0, top, opening) % 12
+    return np.asarray(classes[:, None] == np.arange(12), np.float32)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from descant.music.events import BANK, BEND, CONTROL, PROGRAM, SOSTENUTO, SUSTAI
 
 LONGEST_NOTE = 300  # seconds
 _SHORTEST_NOTE = 0.02
+_FAR = 1e13  # beats; the last tempo holds until here
 _LAST_CHORD = 4  # seconds that a pedal which is never lifted holds the last notes
 _DATA_ENTRY, _NRPN, _RPN, _RESET = (6, 38), (99, 98), (101, 100), 121
 _MPE_BEND_RANGE = (101, 0), (100, 0), (6, 48)
@@ -30,14 +32,8 @@ class Part(NamedTuple):
 
 
 def parts_of(clip: Clip) -> list[Part]:
-    beats = np.array([0, *clip.tempos])
-    paces = 60 / clip.bpm_at(beats)
-    starts = np.r_[0, np.cumsum(np.diff(beats) * paces[:-1])]
-
-    def seconds(at: Doubles) -> Doubles:
-        change = np.searchsorted(beats, at, "right") - 1
-        return starts[change] + (at - beats[change]) * paces[change]
-
+    beats = np.array([0, *clip.tempos, _FAR])
+    seconds = partial(np.interp, xp=beats, fp=np.r_[0, np.cumsum(np.diff(beats) * 60 / clip.bpm_at(beats[:-1]))])
     parts = []
     for track, table, events in _instruments(clip):
         notes = np.column_stack([seconds(table[:, 0]), seconds(table[:, 0] + table[:, 1]), table[:, 2:]])

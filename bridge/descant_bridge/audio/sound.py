@@ -46,7 +46,7 @@ class Sound:
         """Up to `count` frames, a row each."""
         self._store.seek(start * self.channels * 4)
         block = np.frombuffer(self._store.read(count * self.channels * 4), np.float32).reshape(-1, self.channels)
-        return np.rint(block * np.float32(self._gain * 32767)).astype(np.int16)
+        return np.asarray(np.rint(block * np.float32(self._gain * 32767)), np.int16)
 
     def save(self, path: Path) -> None:
         kind = file_format(path)

@@ -148,7 +148,7 @@ def _chunks(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
     while at + 8 <= len(data):
         end = at + 8 + int.from_bytes(data[at + 4 : at + 8], "little")
         yield bytes(data[at : at + 4]), data[at + 8 : end]
-        at = end + (data[end : end + 1] == b"\0")  # RIFF pads an odd chunk, but MuseScore's SF3 files do not
+        at = end + (end < len(data) and not data[end])  # RIFF pads an odd chunk, but MuseScore's SF3 files do not
 
 
 def _chunk(name: bytes, *pieces: bytes) -> bytes:

@@ -69,7 +69,7 @@ def _stretches(part: Part, starts: range) -> Iterator[Part]:
         notes = part.notes[slice(*np.searchsorted(part.notes[:, 0], [start, start + _WINDOW]))]
         first, following, last = np.searchsorted(seconds, [start, start + _WINDOW, notes[:, 1].max(initial=0) + _TAIL])
         heard = [*standing.values(), *part.settings[first:last]]
-        moved = [Setting(max(second - start, 0), *rest) for second, *rest in heard]
+        moved = [setting._replace(second=max(setting.second - start, 0)) for setting in heard]
         yield Part(part.drums, notes - [start, start, 0, 0], moved)
         for setting in part.settings[first:following]:
             standing.pop(setting.name, None)  # so that they stay in order
