@@ -27,7 +27,14 @@ _DIALOG = {
     "Continue, generate": {"bars": "Bars", "parts": "Parts to generate"},
     "Accompany": {"add": "Parts to add"},
     "Fill, vary, humanize": {"range": "Range in the clip (as 5-6)", "amount": "Amount to vary (0 to 1)"},
-    "Optional": {"chords": "Chords", "key": "Key", "mood": "Mood", "creativity": "Creativity (0 to 1)", "seed": "Seed"},
+    "Optional": {
+        "chords": "Chords",
+        "key": "Key",
+        "mood": "Mood",
+        "style": "Style (as bach:0.7)",
+        "creativity": "Creativity (0 to 1)",
+        "seed": "Seed",
+    },
 }
 Files = dict[Path, bytes]
 
@@ -40,14 +47,14 @@ class Daw(NamedTuple):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("daw", type=lambda name: name.lower().replace("ableton", "live"), choices=_DAWS)
-    wanted = "; ".join(daw.wanted for daw in _DAWS.values())
+    parser.add_argument("daw", type=lambda name: name.lower().replace("ableton", "live"), choices=DAWS)
+    wanted = "; ".join(daw.wanted for daw in DAWS.values())
     parser.add_argument("--folder", type=Path, metavar="DIR", help=f"if it is not in the usual place: {wanted}")
     parser.add_argument("--port", default=DEFAULT_PORT, metavar="N", help=f"the bridge's (default: {DEFAULT_PORT})")
 
 
 def run(arguments: Namespace) -> None:
-    daw = _DAWS[arguments.daw]
+    daw = DAWS[arguments.daw]
     with blaming("port"):
         port = values.whole(1, 65535)(arguments.port)
     candidates = [arguments.folder.expanduser().absolute()] if arguments.folder else daw.usual_folders()
@@ -134,7 +141,7 @@ def _field(name: str, label: str) -> dict[str, Any]:
     return field | ({"choices": ["any", *MOODS], "default": "any", "unset": "any"} if name == "mood" else {})
 
 
-_DAWS = {
+DAWS = {
     "ardour": Daw(
         f"the configuration folder of Ardour {_FIRST_ARDOUR} or later",
         _ardour_folders,

@@ -6,6 +6,7 @@ import pytest
 
 from studios import clip, project
 from studios.music import CHORDS, NAME, TUNE, in_order, same_notes, written
+from tiny_model import random_style
 
 pytestmark = pytest.mark.parametrize("daw", ["ardour", "reaper"])
 
@@ -35,6 +36,19 @@ def test_adds_parts_on_new_tracks_in_one_undo_step(open_daw, daw):
         assert (new["start"], new["stop"], new["channel"]) == (0, 8, channel)
         assert in_order(new["notes"]) == same_notes(part.notes)
     assert len(studio.undo_steps()) == 1
+
+
+def test_a_style_and_its_strength_reach_the_notes(open_daw, daw, tmp_path):
+    random_style("mine").save(path := tmp_path / "my style, 2.npz")
+    studio = open_daw(daw, project({"Keys": [clip(0, 8, TUNE)]}))
+    assert studio.act("continue", {"bars": "2", "seed": "5", "style": f"{path}:0.7"}) == []
+
+    styled, *others = (
+        written("continue", {"Keys": TUNE}, bars=2, seed=5, tracks=1, style={path: strength})[0].new
+        for strength in (0.7, 0, 1)
+    )
+    assert styled not in others
+    assert in_order(studio.snapshot()["Keys"][1]["notes"]) == same_notes(styled, shift=-8)
 
 
 def test_a_mistake_is_explained_and_the_dialog_comes_back(open_daw, daw, tmp_path):
