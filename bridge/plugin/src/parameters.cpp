@@ -50,6 +50,8 @@ const ParamSpec& specOf(Param param) {
         {"panic", "Panic", ParamSpec::toggle, 0, 0, 1},
         oneOf("status", "Status", {"Offline", "Ready", "Writing"}),
         {"take", "Take", ParamSpec::whole, 0, 0, kMostTakes},
+        // In steps, as the bridge has to merge the style into the model anew for each value.
+        {"strength", "Strength", ParamSpec::twentieths, 1, 0, 2},
     }};
     return specs[static_cast<unsigned>(param)];
 }
@@ -89,7 +91,8 @@ void Parameters::set(Param param, float value) {
     if (std::isnan(value)) return;
     const ParamSpec& spec = specOf(param);
     value = std::clamp(value, spec.lowest, spec.highest);
-    values_[static_cast<unsigned>(param)] = spec.kind == ParamSpec::fraction ? value : std::round(value);
+    if (spec.kind == ParamSpec::twentieths) value = std::round(value * 20) / 20;
+    values_[static_cast<unsigned>(param)] = spec.isWhole() ? std::round(value) : value;
 }
 
 }  // namespace descant

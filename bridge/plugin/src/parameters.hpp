@@ -34,22 +34,25 @@ enum class Param {
     loudest,
     panic,
     status,
-    take
+    take,
+    strength
 };
 enum class Task { continuing, generate, accompany, fill, vary, humanize };
 enum class Mode { accompany, trade, harmonize, solo };
 enum class Status { offline, ready, writing };
-constexpr unsigned kParamCount = static_cast<unsigned>(Param::take) + 1;
+constexpr unsigned kParamCount = static_cast<unsigned>(Param::strength) + 1;
 constexpr size_t kMostTakes = 16;
 
 struct ParamSpec {
-    enum Kind { toggle, whole, fraction };
+    enum Kind { toggle, whole, fraction, twentieths };
 
     const char* symbol;
     const char* name;
     Kind kind;
     float initial, lowest, highest;
     std::vector<std::string> choices = {};
+
+    bool isWhole() const { return kind == toggle || kind == whole; }
 };
 
 const ParamSpec& specOf(Param param);

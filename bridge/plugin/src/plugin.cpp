@@ -46,7 +46,7 @@ class DescantPlugin final : public Instance, NoteOutput {
         parameter.name = spec.name;
         parameter.ranges = {spec.initial, spec.lowest, spec.highest};
         parameter.hints = param == Param::status || param == Param::take ? kParameterIsOutput : kParameterIsAutomatable;
-        if (spec.kind != ParamSpec::fraction) parameter.hints |= kParameterIsInteger;
+        if (spec.isWhole()) parameter.hints |= kParameterIsInteger;
         if (spec.kind == ParamSpec::toggle) parameter.hints |= kParameterIsBoolean;
         if (spec.choices.empty()) return;
 

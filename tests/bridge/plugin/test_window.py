@@ -9,15 +9,16 @@ from playwright.sync_api import sync_playwright
 import descant
 from ardour import wait_until
 from bridge.plugin.library import assert_same, written
-from bridge.plugin.plugin_host import READY, project_of, take_of
+from bridge.plugin.plugin_host import READY, TASKS, project_of, take_of
 from bridge.plugin.tap import JammingHost
+from descant.model.style import shipped_styles
 from support import need
 
 # In the window's own pixels, with Generate chosen.
 PLACES = {
-    "generate": (240, 26), "part": (58, 344), "bass": (60, 218), "fewer bars": (122, 344), "creativity": (332, 344),
+    "generate": (240, 26), "part": (58, 344), "bass": (60, 218), "fewer bars": (122, 344), "creativity": (326, 344),
     "chords": (600, 344), "back": (158, 390), "next": (220, 390), "save": (554, 390), "drag": (658, 390),
-    "jam": (590, 26), "harmonize": (310, 26),
+    "jam": (590, 26), "harmonize": (310, 26), "style": (440, 344), "last style": (440, 316), "strength": (520, 344),
 }  # fmt: skip
 NOTES = [[7.95, 1, 60, 90], [9, 1, 62, 80], [10, 0.5, 62, 70], [10, 5, 67, 127]]
 DROP_PAGE = """<body style="height: 100vh" ondragover="entered = true; return false" ondrop="
@@ -70,6 +71,15 @@ def test_a_bass_line_is_asked_for_by_hand(screen, online):
     wait_until(lambda: online.get("take") == 2, "the second take")
     hands.click("back")
     assert online.get("take") == 1
+
+
+def test_a_style_and_its_strength_are_chosen_by_hand(screen, online):
+    hands = Hands(online)
+    online.set(task=TASKS.index("generate"), bars=1)
+    online.write()  # the bridge has listed its styles by then
+    hands.click("style", "last style", "strength")
+    assert online.project()["style"] in shipped_styles()
+    assert online.get("strength") == pytest.approx(0.5)
 
 
 def test_a_take_is_saved_as_midi_without_a_bridge_and_never_over_another_file(screen, offline):

@@ -34,7 +34,7 @@ Json partsFor(Mode mode, int choice) {
 }
 
 // All that can be steered. Null is the bridge's default.
-Json optionsOf(const Exchange& exchange, const std::string& chords) {
+Json optionsOf(const Exchange& exchange, const std::string& chords, const Json& style) {
     const Parameters& parameters = exchange.parameters;
     const auto chosen = [&](Param param) { return parameters.on(param) ? Json(parameters.word(param)) : Json(); };
     const int softest = parameters.whole(Param::softest), loudest = parameters.whole(Param::loudest);
@@ -46,6 +46,7 @@ Json optionsOf(const Exchange& exchange, const std::string& chords) {
             {"register", chosen(Param::range)},
             {"velocity", {std::min(softest, loudest), std::max(softest, loudest)}},
             {"chords", isBlank(chords) ? Json() : Json(chords)},
+            {"style", style},
             {"creativity", parameters.hundredths(Param::creativity)},
             {"bpm", std::clamp(std::round(exchange.bpm.load()), kSlowest, kFastest)}};
 }
@@ -65,7 +66,7 @@ std::string fromBase64(const std::string& text) {
 
 }  // namespace
 
-void Jam::pump(const std::string& chords) {
+void Jam::pump(const std::string& chords, const std::string& style) {
     exchange_.jamHeard.consume_all([this](const JamEvent& event) { follow(event); });
     if (!connected_ || !rolling_) return heard_.clear();
     if (unanswered_) {
@@ -73,7 +74,10 @@ void Jam::pump(const std::string& chords) {
         return;
     }
 
-    const Json options = optionsOf(exchange_, chords);
+    // A new strength keeps the bridge busy for a moment, so a moving dial is read once a beat.
+    if (const double beat = std::floor(now_); std::exchange(dialledAt_, beat) != beat)
+        strength_ = exchange_.parameters.hundredths(Param::strength);
+    const Json options = optionsOf(exchange_, chords, styleOf(style, strength_));
     const Meter meter = exchange_.meter;
     if (started_ && (meter.count != meter_.count || meter.unit != meter_.unit)) restart();
     const bool changed = options_ != asText(options);
@@ -113,6 +117,7 @@ void Jam::follow(const JamEvent& event) {
             from_ = now_ = askedAt_ = event.beat;
             rolling_ = true;
             placed_ = false;
+            dialledAt_.reset();
             played_.clear();
             sounding_.clear();
             break;

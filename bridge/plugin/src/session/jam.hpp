@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "audio/exchange.hpp"
 
@@ -14,7 +15,7 @@ public:
     Jam(Exchange& exchange, std::function<void(std::string)> send) : exchange_(exchange), send_(std::move(send)) {}
 
     // Passes on what the audio thread has heard since the last call.
-    void pump(const std::string& chords);
+    void pump(const std::string& chords, const std::string& style);
     // False if the message is no answer to the jam.
     bool receive(const std::string& message);
     void setConnected(bool connected);
@@ -42,6 +43,8 @@ private:
     int unanswered_ = 0;
     double from_ = 0, now_ = 0, block_ = 0;  // where to join in; where the last block ended, and its length
     double askedAt_ = 0, next_ = 0;
+    double strength_ = 1;
+    std::optional<double> dialledAt_;  // the beat in which the strength was last read
     Meter meter_;
     std::string options_;  // as last sent
     std::vector<JamEvent> heard_;

@@ -27,6 +27,11 @@ inline Note readNote(const Json& row, const Json& channel) {
             wholeWithin(row.at(3), 1, 127), wholeWithin(channel, 1, 16) - 1};
 }
 
+// As the `style` option. Null for none.
+inline Json styleOf(const std::string& name, double strength) {
+    return name.empty() ? Json() : Json{{"name", name}, {"strength", strength}};
+}
+
 // In ASCII, which every host stores unharmed.
 inline std::string asText(const Json& value) { return value.dump(-1, ' ', true, Json::error_handler_t::replace); }
 

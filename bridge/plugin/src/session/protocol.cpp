@@ -36,7 +36,7 @@ Json optionsOf(const Parameters& parameters, const Project& project, const Take&
     Json options{{"creativity", parameters.hundredths(Param::creativity)}};
     if (parameters.on(Param::key)) options["key"] = parameters.word(Param::key);
     if (takesChords(task) && !isBlank(project.chords)) options["chords"] = project.chords;
-    if (!project.style.empty()) options["style"] = project.style;
+    if (!project.style.empty()) options["style"] = styleOf(project.style, parameters.hundredths(Param::strength));
     if (usedBy(task, Param::part)) options[task == Task::generate ? "parts" : "add"] = parameters.word(Param::part);
     if (usedBy(task, Param::amount)) options["amount"] = parameters.hundredths(Param::amount);
     if (usedBy(task, Param::from))

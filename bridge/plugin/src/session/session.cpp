@@ -71,6 +71,11 @@ void Session::setStyle(std::string style) {
     project_.style = std::move(style);
 }
 
+void Session::refreshStyles() {
+    std::lock_guard lock(mutex_);
+    if (connection_ == Connection::open) send_(describeRequest());
+}
+
 View Session::view() const {
     std::lock_guard lock(mutex_);
     View view;
@@ -142,7 +147,7 @@ void Session::setConnection(Connection connection) {
 
 void Session::receive(const std::string& message) {
     Change change(*this);
-    if (jam_.receive(message)) return jam_.pump(project_.chords);
+    if (jam_.receive(message)) return jam_.pump(project_.chords, project_.style);
     if (auto styles = stylesIn(message)) styles_ = std::move(*styles);
     if (!job_) return;
     try {
@@ -166,7 +171,7 @@ std::chrono::milliseconds Session::tick() {
     bool reported;
     {
         std::lock_guard lock(mutex_);
-        if (!exchange_.jamHeard.empty()) jam_.pump(project_.chords);
+        if (!exchange_.jamHeard.empty()) jam_.pump(project_.chords, project_.style);
         reported = !exchange_.reports.empty();
     }
     if (reported) {

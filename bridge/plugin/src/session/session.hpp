@@ -39,6 +39,7 @@ public:
     void saveJam();
     void setChords(std::string chords);
     void setStyle(std::string style);
+    void refreshStyles();  // the musician may have learned one meanwhile
     View view() const;
     unsigned revision() const { return revision_; }  // changes when the view may have
 

@@ -23,8 +23,8 @@ void Options::draw(Row row) {
         if (usedBy(task, param)) drawStepper(row.take(84), param);
     drawMenu(row.take(100), Param::key);
     for (const Param param : {Param::amount, Param::creativity})
-        if (usedBy(task, param)) drawSlider(row.take(110), param);
-    if (!view_.styles.empty() || !view_.style.empty()) drawStyles(row.take(96));
+        if (usedBy(task, param)) drawSlider(row.take(80), param);
+    drawStyle(row);
     if (takesChords(task)) drawChords(row.rest);
 }
 
@@ -35,6 +35,7 @@ void Options::drawForJam(Row upper, Row lower) {
     if (parameters_.mode() == Mode::trade) drawStepper(upper.rest, Param::turn);
     drawMenu(lower.take(120), Param::key);
     drawSlider(lower.take(100), Param::creativity);
+    drawStyle(lower);
     drawChords(lower.rest);
 }
 
@@ -47,13 +48,16 @@ void Options::drawMenu(Box box, Param param) {
     panel_.menu(box, specOf(param).choices, parameters_.whole(param), [=](size_t choice) { edit(param, choice); });
 }
 
-void Options::drawStyles(Box box) {
+void Options::drawStyle(Row& row) {
+    if (view_.styles.empty() && view_.style.empty()) return;
+    const Box box = row.take(96);
     std::vector<std::string> names{"None"};
     names.insert(names.end(), view_.styles.begin(), view_.styles.end());
     size_t chosen = view_.style.empty() ? 0 : std::find(names.begin(), names.end(), view_.style) - names.begin();
     if (chosen == names.size()) names.push_back(view_.style);  // from a bridge that had more
     drawLabel(box, "Style");
     panel_.menu(box, names, chosen, [=](size_t choice) { session_.setStyle(choice ? names[choice] : ""); });
+    if (chosen) drawSlider(row.take(72), Param::strength);
 }
 
 void Options::drawStepper(Box box, Param param) {
@@ -76,7 +80,8 @@ void Options::drawSlider(Box box, Param param) {
     drawLabel(box, specOf(param).name);
     panel_.fill(box, theme::control);
     panel_.fill({box.x, box.y, box.width * value / top, box.height}, faded(theme::captured, 0.55f));
-    panel_.write(box, top == 1 ? std::to_string(std::lround(value * 100)) + " %" : std::to_string(std::lround(value)));
+    const bool whole = specOf(param).isWhole();
+    panel_.write(box, std::to_string(std::lround(whole ? value : value * 100)) + (whole ? "" : " %"));
     panel_.add({box, grab, follow, [=] { window_.editParameter(static_cast<uint32_t>(param), false); },
                 [=](int steps) { edit(param, parameters_.get(param) + steps * 0.05f * top); }});
 }

@@ -26,7 +26,7 @@ public:
 private:
     void drawLabel(Box control, const char* name);
     void drawMenu(Box box, Param param);
-    void drawStyles(Box box);
+    void drawStyle(Row& row);
     void drawStepper(Box box, Param param);
     void drawSlider(Box box, Param param);
     void drawChords(Box box);

@@ -39,6 +39,7 @@ public:
         loadSharedResources();
         setSize(kWidth * getScaleFactor(), kHeight * getScaleFactor());
         plugin_.link.start();
+        session_.refreshStyles();
     }
 
 private:

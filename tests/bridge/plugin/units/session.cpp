@@ -116,7 +116,7 @@ TEST_CASE_FIXTURE(Connected, "the styles that a bridge lists are offered, and th
     CHECK(session.view().styles == std::vector<std::string>{"bach"});
     session.setStyle("bach");
     session.go();
-    CHECK(sent.back().find(R"("style":"bach")") != std::string::npos);
+    CHECK(sent.back().find(R"("style":{"name":"bach","strength":1.0})") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Connected, "a jam that was refused is asked for again only once something has changed") {
