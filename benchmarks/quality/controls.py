@@ -22,7 +22,7 @@ def figures(material: Material) -> Iterator[Figure]:
     prompts = [trial.prompt for trial in material.melodies[:: max(len(material.melodies) // _PROMPTS, 1)]][:_PROMPTS]
 
     def write(task: str, case: int, **options: object) -> list[Clip]:
-        options |= {"seed": case, "takes": SEEDS, "model": material.model}
+        options |= {"seed": case, "takes": SEEDS, **material.options}
         if task == "generate":
             return descant.generate(**{"parts": _PITCHED} | options)
         return descant.extend(prompts[case], **options)

@@ -22,10 +22,10 @@ _SIEVE_BITS, _EXACT_BELOW = 24, 200_000
 
 
 def figures(material: Material) -> Iterator[Figure]:
-    trials, model = material.melodies, material.model
+    trials, options = material.melodies, material.options
     kits = [passage.tracks[0].table for passage, _ in islice(material.passages(_kit), _SOLOS)]
-    continued = [new_notes(descant.extend(trial.prompt, seed=seed, model=model)) for seed, trial in enumerate(trials)]
-    solos = [new_notes(descant.generate(parts="drums", seed=seed, model=model)) for seed in range(len(kits))]
+    continued = [new_notes(descant.extend(trial.prompt, seed=seed, **options)) for seed, trial in enumerate(trials)]
+    solos = [new_notes(descant.generate(parts="drums", seed=seed, **options)) for seed in range(len(kits))]
     # Ours, then as many real ones.
     passages = {
         False: [_tokens(_on_grid(notes), False) for notes in (*continued, *(trial.real for trial in trials))],

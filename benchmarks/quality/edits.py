@@ -20,7 +20,7 @@ _PASSAGES = 60
 
 def figures(material: Material) -> Iterator[Figure]:
     passages = list(islice(material.passages(lambda song: (lead_track(song), chord_track(song))), _PASSAGES))
-    options = {"takes": SEEDS, "model": material.model}
+    options = {"takes": SEEDS, **material.options}
 
     ours, real, copied = [], [], []
     for seed, (clip, lines) in enumerate(passages):

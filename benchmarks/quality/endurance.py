@@ -24,7 +24,7 @@ LIMITS = {
 
 
 def figures(material: Material) -> Iterator[Figure]:
-    takes = (descant.generate(bars=BARS, seed=seed, model=material.model) for seed in range(SEEDS))
+    takes = (descant.generate(bars=BARS, seed=seed, **material.options) for seed in range(SEEDS))
     worst = np.max([faults(track) for take in takes for track in take.tracks], 0)
     for (name, limit), value in zip(LIMITS.items(), worst, strict=True):
         yield Figure(name, [value], target=f"at most {limit}", met=value <= limit)

@@ -25,14 +25,14 @@ def figures(material: Material) -> Iterator[Figure]:
     rows = []
     for number, (passage, lines) in enumerate(islice(passages, _PASSAGES)):
         chords, facts = passage.tracks[0], descant.inspect(passage)
-        options = {"add": "bass", "bpm": facts["bpm"], "meter": facts["meter"], "model": material.model}
+        options = {"add": "bass", "bpm": facts["bpm"], "meter": facts["meter"], **material.options}
         for seed in range(number * _SEEDS, (number + 1) * _SEEDS):
             played = performed(chords.notes, JITTER * facts["bpm"] / 60, np.random.default_rng(seed))
             basses = (
                 _bass(jam(Player(seed=seed, **options), played, lines[-1])),
                 passage.tracks[1].table,
                 _bass(jam(Player(seed=seed, key=facts["key"], **options), [], lines[-1])),
-                new_notes(descant.accompany(only(passage, 0), add="bass", seed=seed, model=material.model)),
+                new_notes(descant.accompany(only(passage, 0), add="bass", seed=seed, **material.options)),
             )
             rows.append([(statistics.harmonic_fit(bass, chords.table), len(bass) / _BARS) for bass in basses])
     (live, real, deaf, offline), density = np.nanmean(np.reshape(rows, (-1, _SEEDS, 4, 2)), 0).T

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,13 @@ CORPUS = SHARED / "model" / "corpus"
 @dataclass
 class Material:
     half: str
-    model: str
+    model: str | None = None
+    style: str | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For every request: what is being measured."""
+        return {"model": self.model, "style": self.style}
 
     @cached_property
     def songs(self) -> list[Clip]:

@@ -10,12 +10,12 @@ from descant.arrays import Doubles
 from descant_exporters.trials import BARS, MELODY_FIGURES, Trial, melody_figures
 
 
-def figures(material: Material, **options: object) -> Iterator[Figure]:
+def figures(material: Material) -> Iterator[Figure]:
     trials = material.melodies
     takes = [
         [
             melody_figures(trial, new_notes(take))
-            for take in descant.extend(trial.prompt, bars=BARS, seed=seed, takes=SEEDS, model=material.model, **options)
+            for take in descant.extend(trial.prompt, bars=BARS, seed=seed, takes=SEEDS, **material.options)
         ]
         for seed, trial in enumerate(trials)
     ]

@@ -60,7 +60,7 @@ def _added(
     ours, real, late = [], [], []
     for seed, (passage, lines) in enumerate(material.passages(pick)):
         given, theirs = (track.table for track in passage.tracks)
-        takes = descant.accompany(only(passage, 0), add=part, seed=seed, takes=SEEDS, model=material.model)
+        takes = descant.accompany(only(passage, 0), add=part, seed=seed, takes=SEEDS, **material.options)
         ours.append([of(new_notes(take), given) for take in takes])
         real.append(of(theirs, given))
         shifted = np.column_stack([(theirs[:, 0] + lines[1]) % lines[-1], theirs[:, 1:]])

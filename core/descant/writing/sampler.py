@@ -31,22 +31,22 @@ class Sampler:
 
     def draw(self, logits: Floats) -> int:
         """At least one logit must be finite."""
+        if self._used + len(logits) > _NOISE:
+            self._refill()
         start = self._used
         self._used = end = start + len(logits)
-        if end > _NOISE:
-            self._refill()
-            return self.draw(logits)
         noisy = self._noise[start:end]
         noisy += logits
         choice, best = noisy.argmax(), logits.argmax()
-        if choice != best:
-            floor = logits[best] + self._cut
-            if self._top_p < 1:
-                floor = max(floor, self._nucleus_floor(logits))
-            if logits[choice] < floor:
-                noisy[logits < floor] = -np.inf
-                choice = noisy.argmax()
+        if choice != best and logits[choice] < (floor := self.floor(logits, logits[best])):
+            noisy[logits < floor] = -np.inf
+            choice = noisy.argmax()
         return int(choice)
+
+    def floor(self, logits: Floats, best: np.float32) -> np.float32:
+        """The lowest logit that min-p and top-p leave in the draw. `best` is the highest."""
+        floor = best + self._cut
+        return max(floor, self._nucleus_floor(logits)) if self._top_p < 1 else floor
 
     def _refill(self) -> None:
         waits = self._rng.standard_exponential(_NOISE, np.float32)

@@ -1,0 +1,1 @@
+"""Tunes a style by reward. See docs/tuning.md."""
