@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 import descant
 from descant import DescantError
+from descant.midi.folders import midi_files
 from descant_exporters.shard import Song, read_shard
 from descant_training.grouping import connected_groups
 from descant_training.reading import song_of
@@ -23,7 +24,6 @@ NOT_STATED = "not stated"
 SIDES = ("train", "valid", "test")
 LICENCES = {"lakh": "CC BY 4.0", "pop909": "MIT", "groove": "CC BY 4.0"}  # of the shipped corpus's sources
 _SIDE_NAMES = {side: side for side in SIDES} | {"training": "train", "validation": "valid", "val": "valid"}
-_MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 _MOST_HELD_OUT = 300  # songs
 
 
@@ -95,15 +95,9 @@ def load_corpus(path: Path, seed: int = 0, held_out: float = 0.1, licence: str =
     files = midi_files(path)
     entries, skipped = read_files(path, files, lambda file: song_of(descant.load(file), source=source), licence)
     if not entries:
-        cause = f"none of its MIDI files can be used ({skipped[0]})" if skipped else "it holds no MIDI files"
-        raise DescantError(f"{path}: {cause}")
+        raise DescantError(f"{path}: none of its MIDI files can be used ({skipped[0]})")
     entries = [entry._replace(side=_stated_side(entry.song.name)) for entry in grouped(entries)]
     return divide(path, entries, skipped, seed, held_out)
-
-
-def midi_files(folder: Path) -> list[Path]:
-    """At any depth."""
-    return [file for file in sorted(folder.rglob("*")) if _is_midi(file.relative_to(folder)) and file.is_file()]
 
 
 def read_files(
@@ -177,11 +171,6 @@ def _packed(shard: Path, licence: str) -> list[Entry]:
     songs, checksum = read_shard(shard), _checksum(shard)
     side = next(side for side in SIDES if shard.name.startswith(side))
     return [Entry(song, checksum, LICENCES.get(song.source, licence), side) for song in songs]
-
-
-def _is_midi(name: Path) -> bool:
-    """Hidden files are not: macOS leaves a "._" twin beside each file that it copies."""
-    return name.suffix.lower() in _MIDI_SUFFIXES and not any(part.startswith(".") for part in name.parts)
 
 
 def _stated_side(name: str) -> str:

@@ -54,7 +54,7 @@ class _Objective(keras.Model):  # type: ignore[misc]
     """A model's weighted loss a note, in the form that Keras trains."""
 
     def __init__(self, model: StepModel, weights: Sequence[float]) -> None:
-        super().__init__(autocast=False)
+        super().__init__(name="objective", autocast=False)
         self.model, self._by_field = model, np.array(weights, np.float32)
         self.built = True
 
@@ -68,7 +68,6 @@ class _Objective(keras.Model):  # type: ignore[misc]
 
 def held_out_nats(model: StepModel, batches: Sequence[Batch]) -> dict[str, float]:
     """Nats a note, by field."""
-    model.jit_compile = True
     nats = sum(model.predict_on_batch(batch).sum((0, 1), dtype=np.float64) for batch in batches)
     notes = sum(np.count_nonzero(batch["drawn"][..., 0] != NOT_DRAWN) for batch in batches)
     return dict(zip(model.fields, np.divide(nats, max(notes, 1)).tolist(), strict=True))
@@ -91,7 +90,7 @@ def train(
     """
     weights = [{**LOSS_WEIGHTS, **(loss_weights or {})}.get(field, 1.0) for field in model.fields]
     objective = _Objective(model, weights)
-    objective.compile(optimiser, jit_compile=True)
+    objective.compile(optimiser)
     optimiser.build(model.trainable_variables)
     full_rate = float(optimiser.learning_rate.numpy())
     state = State([*model.variables, *optimiser.variables], identity or {})

@@ -88,8 +88,11 @@ class StepModel(keras.Model):  # type: ignore[misc]
         return rms(self.body(self.embedded(batch["steps"][..., :-2]), batch))
 
     def embedded(self, fields: Tensor) -> Tensor:
+        """The sum of a table row for each field; as a product, whose gradient is far quicker than a gather's."""
         sizes = list(KINDS[self.kind].step_fields.values())
-        return ops.sum(ops.take(self.matrix("embed"), fields + np.cumsum([0, *sizes[:-1]], dtype=np.int32), 0), -2)
+        columns = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        values = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
+        return ops.cast(self.project(ops.take(fields, columns, -1) == values, "embed"), "float32")
 
     def body(self, x: Tensor, batch: Tensors) -> Tensor:
         """From the steps' embeddings to their states, both (rows, length, width)."""

@@ -32,12 +32,24 @@ class Muon(keras.optimizers.Optimizer):  # type: ignore[misc]
             for variable in variables
         ]
 
-    def update_step(self, gradient: Tensor, variable: keras.Variable, learning_rate: Tensor) -> None:
-        gradient, index = ops.convert_to_tensor(gradient, sparse=False), self._get_variable_index(variable)
-        if share := _adam_rate(variable):
-            rate, decay, change = learning_rate * share, _ADAM_DECAY, self._adam(gradient, index)
-        else:
-            rate, decay, change = learning_rate, self._decay, self._muon(gradient, index)
+    def _backend_update_step(
+        self, gradients: Sequence[Tensor], variables: Sequence[keras.Variable], learning_rate: Tensor
+    ) -> None:
+        """Matrices of one shape are stacked, which spares most of the time that a step takes to compile."""
+        stacks: dict[tuple[int, ...], list[tuple[keras.Variable, Tensor]]] = {}
+        for gradient, variable in zip(gradients, variables, strict=True):
+            gradient, index = ops.convert_to_tensor(gradient, sparse=False), self._get_variable_index(variable)
+            if share := _adam_rate(variable):
+                self._move(variable, self._adam(gradient, index), learning_rate * share, _ADAM_DECAY)
+            else:
+                ahead = _MOMENTUM * self._blend(self._means[index], gradient, _MOMENTUM) + (1 - _MOMENTUM) * gradient
+                stacks.setdefault(tuple(variable.shape), []).append((variable, ahead))
+        for stack in stacks.values():
+            matrices, aheads = zip(*stack, strict=True)
+            for matrix, change in zip(matrices, ops.unstack(_orthogonal(ops.stack(aheads))), strict=True):
+                self._move(matrix, change, learning_rate, self._decay)
+
+    def _move(self, variable: keras.Variable, change: Tensor, rate: Tensor, decay: float) -> None:
         self.assign(variable, variable * (1 - rate * decay) - rate * change)
 
     def _adam(self, gradient: Tensor, index: int) -> Tensor:
@@ -49,13 +61,6 @@ class Muon(keras.optimizers.Optimizer):  # type: ignore[misc]
             )
         )
         return mean / (ops.sqrt(square) + 1e-8)
-
-    def _muon(self, gradient: Tensor, index: int) -> Tensor:
-        ahead = _MOMENTUM * self._blend(self._means[index], gradient, _MOMENTUM) + (1 - _MOMENTUM) * gradient
-        rows, columns = gradient.shape
-        if rows > columns:
-            return ops.transpose(_orthogonal(ops.transpose(ahead)))
-        return _orthogonal(ahead) * (columns / rows) ** 0.5
 
     def _blend(self, average: keras.Variable, news: Tensor, keep: float) -> Tensor:
         blended = keep * average + (1 - keep) * news
@@ -70,11 +75,19 @@ def _adam_rate(variable: keras.Variable) -> float:
     return next((rate for prefix, rate in _ADAM_RATES.items() if variable.name.startswith(prefix)), 0)
 
 
-def _orthogonal(wide: Tensor) -> Tensor:
-    """The same singular vectors, with every singular value brought near 1."""
-    x = ops.cast(wide / (ops.sqrt(ops.sum(wide * wide)) + 1e-7), keras.config.dtype_policy().compute_dtype)
-    linear, cubic, quintic = _NEWTON_SCHULZ
-    for _ in range(5):
-        gram = ops.matmul(x, ops.transpose(x))
-        x = linear * x + ops.matmul(cubic * gram + quintic * ops.matmul(gram, gram), x)
-    return ops.cast(x, "float32")
+def _orthogonal(matrices: Tensor) -> Tensor:
+    """The same singular vectors, with every singular value brought near 1, or for wide matrices near their gain."""
+    rows, columns = matrices.shape[1:]
+    if rows > columns:
+        return ops.swapaxes(_flattened(ops.swapaxes(matrices, 1, 2)), 1, 2)
+    return _flattened(matrices) * (columns / rows) ** 0.5
+
+
+def _flattened(wide: Tensor) -> Tensor:
+    def closer(_: Tensor, x: Tensor) -> Tensor:
+        linear, cubic, quintic = _NEWTON_SCHULZ
+        gram = ops.einsum("mij,mkj->mik", x, x)
+        return linear * x + ops.matmul(cubic * gram + quintic * ops.matmul(gram, gram), x)
+
+    unit = wide / (ops.sqrt(ops.sum(wide * wide, (1, 2), keepdims=True)) + 1e-7)
+    return ops.cast(ops.fori_loop(0, 5, closer, ops.cast(unit, keras.config.dtype_policy().compute_dtype)), "float32")

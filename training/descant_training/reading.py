@@ -14,7 +14,7 @@ FEWEST_NOTES = 8  # in a part
 
 
 def song_of(clip: Clip, name: str = "", source: str = "") -> Song:
-    """Its fullest parts, less sound effects and parts that only double another."""
+    """Its fullest parts in the file's order, less sound effects and parts that only double another."""
     ruler = Ruler(Grid(clip, Hints()), straighten=False)
     end = int(ruler.lines[ruler.grid.bars])
     if end > LONGEST_SONG:
@@ -22,9 +22,9 @@ def song_of(clip: Clip, name: str = "", source: str = "") -> Song:
 
     heard = [index for index, track in enumerate(clip.tracks) if not is_effect(track)]
     parts = [(part.instrument - 1, part.between(0, end)[:, :TRACK]) for part in view_parts(clip, ruler, heard)]
-    distinct = {rows[:, :2].tobytes(): (instrument, rows) for instrument, rows in reversed(parts)}
-    fullest = sorted(distinct.values(), key=lambda part: -len(part[1]))[:SLOTS]
-    kept = [(instrument, rows) for instrument, rows in fullest if len(rows) >= FEWEST_NOTES]
+    distinct = {parts[at][1][:, :2].tobytes(): at for at in reversed(range(len(parts)))}
+    fullest = sorted(distinct.values(), key=lambda at: -len(parts[at][1]))[:SLOTS]
+    kept = [parts[at] for at in sorted(fullest) if len(parts[at][1]) >= FEWEST_NOTES]
     if not kept:
         raise DescantError(f"no part has {FEWEST_NOTES} notes")
 
