@@ -8,7 +8,7 @@ import type { Song } from "../song/song";
 import { play, playing, stop } from "../sound/player";
 import { inspect, link } from "../state/descant";
 import { cursor, moveCursor, selectedBars } from "../state/focus";
-import { changes, fail, libraryOpen, listing, remark, topRow, type Entry } from "../state/library";
+import { changes, fail, libraryOpen, listing, remark, topRow, type Kept } from "../state/library";
 import { complain, tell } from "../state/notices";
 import { previewed, shown } from "../state/work";
 import { midiUrl, saveAs } from "./files";
@@ -34,8 +34,7 @@ export async function toLibrary(): Promise<void> {
   const song = (stored.value = shown.value);
   try {
     const name = song.name.slice(0, LONGEST_NAME).trim() || undefined;
-    const kept = (await link.request({ type: "library.keep", name, ...requestFor(song), ...song.origin }))
-      .take as Entry;
+    const kept = (await link.request({ type: "library.keep", name, ...requestFor(song), ...song.origin })).take as Kept;
     tell(`${kept.name} is in the library, as number ${kept.number}`);
     changes.value++;
   } catch (error) {
@@ -58,11 +57,11 @@ export function onClose(): void {
   remark.value = null;
 }
 
-export function change({ number }: Entry, fields: { name?: string; starred?: boolean }): void {
+export function change({ number }: Kept, fields: { name?: string; starred?: boolean }): void {
   link.request({ type: "library.change", number, ...fields }).then(() => changes.value++, fail);
 }
 
-export function remove({ number }: Entry): void {
+export function remove({ number }: Kept): void {
   if (heard.value === number) stop();
   link.request({ type: "library.delete", number }).then(() => {
     stored.value = null;
@@ -70,7 +69,7 @@ export function remove({ number }: Entry): void {
   }, fail);
 }
 
-export function exportTake({ number }: Entry): void {
+export function exportTake({ number }: Kept): void {
   link.request({ type: "library.get", number }).then(({ midi, file }) => {
     const url = midiUrl(midi as string);
     saveAs(url, file as string);
@@ -78,18 +77,18 @@ export function exportTake({ number }: Entry): void {
   }, fail);
 }
 
-export function hear(entry: Entry): void {
+export function hear(entry: Kept): void {
   fetchSong("library.get", entry, (song) => preview(song, entry.number));
 }
 
-export function openTake(entry: Entry): void {
+export function openTake(entry: Kept): void {
   fetchSong("library.get", entry, (song) => {
     openInstead(song);
     tell(`Opened ${song.name}. Undo brings your last song back`);
   });
 }
 
-export function makeAgain(entry: Entry): void {
+export function makeAgain(entry: Kept): void {
   fetchSong("library.again", entry, (song, answer) => {
     const differences = (answer.differences as string[]).join("; ");
     openInstead(song);
@@ -102,7 +101,7 @@ function openInstead(song: Song): void {
   openSong(song);
 }
 
-function fetchSong(type: string, { number, name }: Entry, use: (song: Song, answer: ProtocolEvent) => void): void {
+function fetchSong(type: string, { number, name }: Kept, use: (song: Song, answer: ProtocolEvent) => void): void {
   wish.abort();
   const { signal } = (wish = new AbortController());
   const onEvent = ({ progress }: ProtocolEvent) => (remark.value = { text: `Writing… ${percent(progress as number)}` });

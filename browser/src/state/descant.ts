@@ -45,4 +45,4 @@ effect(() => {
 });
 
 // A style may have been learned meanwhile, into the bridge's folder.
-addEventListener("focus", () => link.bridge.value && describeAnew().catch(() => {}));
+addEventListener("focus", () => void (link.bridge.value && describeAnew().catch(() => {})));

@@ -5,7 +5,7 @@ import { sentence } from "./notices";
 import type { Dose } from "./styles";
 
 /** A take as the library lists it. One without a request has no task, seed or model. */
-export interface Entry {
+export interface Kept {
   number: number;
   name: string;
   starred: boolean;
@@ -19,7 +19,7 @@ export interface Entry {
 }
 
 /** Rows. The one at the top of the view lies in the middle one of three fetched blocks. */
-const BLOCK = 40;
+const BLOCK = 30;
 
 export const libraryOpen = signal(false);
 export const search = signal("");
@@ -28,7 +28,7 @@ export const topRow = signal(0);
 /** Raise it to fetch the list anew. */
 export const changes = signal(0);
 /** Null until the first answer. */
-export const listing = signal<{ takes: Entry[]; total: number; offset: number } | null>(null);
+export const listing = signal<{ takes: Kept[]; total: number; offset: number } | null>(null);
 /** The page's own notices lie behind the library. */
 export const remark = signal<{ text: string; failed?: boolean } | null>(null);
 
@@ -46,7 +46,7 @@ effect(() => {
   const request = { type: "library.list", search: search.value, starred: onlyStarred.value, offset, limit: 3 * BLOCK };
   link.request(request, { signal: outdated.signal }).then(({ takes, total }) => {
     if (!takes) return;
-    listing.value = { takes: takes as Entry[], total: total as number, offset };
+    listing.value = { takes: takes as Kept[], total: total as number, offset };
   }, fail);
   return () => outdated.abort();
 });

@@ -6,9 +6,9 @@ import { capitalised, counted, percent } from "../song/names";
 import { countNotes } from "../song/song";
 import { stop } from "../sound/player";
 import { link } from "../state/descant";
-import { libraryOpen, listing, onlyStarred, remark, search, topRow, type Entry } from "../state/library";
+import { libraryOpen, listing, onlyStarred, remark, search, topRow, type Kept } from "../state/library";
 import { previewed, run, shown } from "../state/work";
-import { Entry as Field, IconButton } from "./controls";
+import { Entry, IconButton } from "./controls";
 import { Dialog } from "./Dialog";
 import { Icon } from "./Icon";
 
@@ -87,7 +87,7 @@ function Shelf() {
   );
 }
 
-function Row({ entry }: { entry: Entry }) {
+function Row({ entry }: { entry: Kept }) {
   const { number, name, starred } = entry;
   function rename(input: HTMLInputElement): void {
     if (input.value.trim()) library.change(entry, { name: input.value });
@@ -100,7 +100,7 @@ function Row({ entry }: { entry: Entry }) {
       ) : (
         <IconButton icon="play" label="Play" onClick={() => library.hear(entry)} />
       )}
-      <Field aria-label="Name" title="Rename" maxLength={library.LONGEST_NAME} value={name} onEnter={rename} />
+      <Entry aria-label="Name" title="Rename" maxLength={library.LONGEST_NAME} value={name} onEnter={rename} />
       <Actions entry={entry} />
       <Facts entry={entry} />
       <IconButton
@@ -113,7 +113,7 @@ function Row({ entry }: { entry: Entry }) {
   );
 }
 
-function Facts({ entry: { number, kept, bars, key, task, model, styles, seed } }: { entry: Entry }) {
+function Facts({ entry: { number, kept, bars, key, task, model, styles, seed } }: { entry: Kept }) {
   const music = [`No. ${number}`, DATES.format(new Date(kept)), counted(bars, "bar"), key].filter(Boolean).join(" · ");
   const doses = styles.map(({ name, strength }) => `${name} ${percent(strength)}`);
   const making = task ? [capitalised(task), model, ...doses, `seed ${seed}`].join(" · ") : "Played or drawn";
@@ -126,7 +126,11 @@ function Facts({ entry: { number, kept, bars, key, task, model, styles, seed } }
   );
 }
 
-function Actions({ entry }: { entry: Entry }) {
+function focus(button: HTMLButtonElement | null): void {
+  button?.focus();
+}
+
+function Actions({ entry }: { entry: Kept }) {
   const doubting = useSignal(false);
   if (doubting.value) {
     // The second click of a double click lands on Cancel.
@@ -135,14 +139,20 @@ function Actions({ entry }: { entry: Entry }) {
         <button class="danger" onClick={() => library.remove(entry)}>
           Delete for good
         </button>
-        <button onClick={() => (doubting.value = false)}>Cancel</button>
+        <button ref={focus} onClick={() => (doubting.value = false)}>
+          Cancel
+        </button>
       </div>
     );
   }
   return (
     <div>
-      <IconButton icon="open" label="Open in the roll" onClick={() => library.openTake(entry)} />
-      <IconButton icon="loop" label="Make again" disabled={!entry.task} onClick={() => library.makeAgain(entry)} />
+      <IconButton icon="open" label="Open in the roll" onClick={() => library.openTake(entry)}>
+        Open
+      </IconButton>
+      <IconButton icon="loop" label="Make again" disabled={!entry.task} onClick={() => library.makeAgain(entry)}>
+        Make again
+      </IconButton>
       <IconButton icon="download" label="Export" onClick={() => library.exportTake(entry)} />
       <IconButton icon="trash" label="Delete" onClick={() => (doubting.value = true)} />
     </div>

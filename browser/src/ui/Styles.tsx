@@ -38,7 +38,7 @@ function Dial({ name, strength }: Dose) {
   const [label, shown] = [labelOf(name), held.value ?? strength];
   return (
     <div class="dial">
-      <span>{label}</span>
+      <span title={label}>{label}</span>
       <input
         type="range"
         aria-label={`Strength of ${label}`}

@@ -1,8 +1,9 @@
+import { useEffect, useRef } from "preact/hooks";
 import { paintMiniature } from "../roll/paint-notes";
 import { useCanvas } from "../roll/canvas";
 import { palette } from "../roll/palette";
 import { counted } from "../song/names";
-import { countNotes } from "../song/song";
+import { clamp, countNotes } from "../song/song";
 import type { Take } from "../song/take";
 import { playing, play, seek } from "../sound/player";
 import { bars, chosen, discardTakes, keepTake, take, takes } from "../state/work";
@@ -66,11 +67,18 @@ function TakeCard({ take, index }: { take: Take; index: number }) {
       ),
     [take],
   );
+  const [card, isChosen] = [useRef<HTMLLIElement>(null), chosen.value === index];
+  useEffect(() => {
+    // More takes arrive past the edge of the strip.
+    const { offsetLeft, offsetWidth, parentElement } = card.current!;
+    const strip = parentElement!;
+    if (isChosen) strip.scrollLeft = clamp(strip.scrollLeft, offsetLeft + offsetWidth - strip.clientWidth, offsetLeft);
+  }, [isChosen]);
   return (
-    <li>
+    <li ref={card}>
       <button
         class="take"
-        aria-pressed={chosen.value === index}
+        aria-pressed={isChosen}
         title={
           take.seed === undefined ? undefined : [`Seed ${take.seed}`, take.origin?.model].filter(Boolean).join(", by ")
         }

@@ -103,6 +103,6 @@ def test_the_last_of_ten_thousand_takes_is_a_scroll_away(studio, library):
     expect(studio.page.get_by_role("status", name="Library")).to_have_text("10,000 takes")
     studio.page.locator(".shelf").evaluate("(list) => list.scrollTop = list.scrollHeight")
     expect(control(studio, 1, "Name", "textbox")).to_be_in_viewport()
-    assert studio.page.locator(".shelf li").count() <= 120
+    assert studio.page.locator(".shelf li").count() < 100
     studio.page.get_by_role("searchbox").fill("idea 5432")
     expect(control(studio, 5432, "Name", "textbox")).to_be_in_viewport()
