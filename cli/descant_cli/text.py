@@ -59,4 +59,6 @@ def scores(result: Mapping[str, Any]) -> str:
 
 
 def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(1 + (east_asian_width(character) in "WF") for character in text)
