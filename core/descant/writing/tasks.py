@@ -31,6 +31,8 @@ def job_for(task: str, clip: Clip | None, options: Options, rng: np.random.Gener
     clip = with_roles(clip, options.role) if options.role else clip
     ruler = Ruler(Grid(clip, options.hints), straighten=task != "humanize")
     job = _EDITS[task](Job(task, options, clip, ruler, (), 0, 0))
+    if not job.tracks:
+        raise DescantError("the clip has no notes before its end")
     _check_parts_named(job)
     if options.key or options.scale or options.strict or options.mood:
         near = [ruler.grid.start(bar) for bar in (max(job.first - _RECENT_BARS, 0), job.last)]
