@@ -28,8 +28,8 @@ def figures(material: Material) -> Iterator[Figure]:
     solos = [new_notes(descant.generate(parts="drums", seed=seed, **options)) for seed in range(len(kits))]
     # Ours, then as many real ones.
     passages = {
-        False: [_tokens(_on_grid(notes), False) for notes in (*continued, *(trial.real for trial in trials))],
-        True: [_tokens(_on_grid(notes), True) for notes in (*solos, *kits)],
+        False: [tokens_of(on_grid(notes), False) for notes in (*continued, *(trial.real for trial in trials))],
+        True: [tokens_of(on_grid(notes), True) for notes in (*solos, *kits)],
     }
     longest = {drums: np.zeros(len(tokens), int) for drums, tokens in passages.items()}
     degrees = np.zeros(12)
@@ -37,7 +37,7 @@ def figures(material: Material) -> Iterator[Figure]:
         corpus: dict[bool, list[Ints]] = {False: [], True: []}
         for song in read_shard(shard):
             for instrument, rows in zip(song.instruments, song.tracks, strict=True):
-                corpus[instrument == DRUMS].append(_tokens(rows[:, [0, 1, 3]], instrument == DRUMS))
+                corpus[instrument == DRUMS].append(tokens_of(rows[:, [0, 1, 3]], instrument == DRUMS))
             if pitched := [rows for kind, rows in zip(song.instruments, song.tracks, strict=True) if kind != DRUMS]:
                 rows = np.concatenate(pitched)
                 degrees += statistics.degrees(np.column_stack([rows[:, 0], DURATIONS[rows[:, 2]], rows[:, 1]]))
@@ -83,12 +83,12 @@ def _joined(sequences: Sequence[Ints], gap: int) -> Ints:
     return np.concatenate([*(np.append(tokens, gap) for tokens in sequences), np.full(_LONGEST, gap)])
 
 
-def _on_grid(notes: Doubles) -> Ints:
+def on_grid(notes: Doubles) -> Ints:
     rows = np.column_stack([np.rint(notes[:, 0] * BEAT), notes[:, 2], notes[:, 3] // 4]).astype(np.int64)
     return rows[np.lexsort(rows.T[1::-1])]
 
 
-def _tokens(rows: Ints, drums: bool) -> Ints:
+def tokens_of(rows: Ints, drums: bool) -> Ints:
     """`rows` are tick, pitch and velocity bin, in order. A token is the way from one note to the next."""
     if drums:
         return np.diff(rows[:, 0]) << 16 | rows[1:, 1] << 8 | rows[1:, 2]
