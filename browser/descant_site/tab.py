@@ -129,7 +129,7 @@ class Tab:
     def _workout(self, request: Mapping[str, Any], make_engine: EngineMaker) -> Responding:
         """The logits of a fixed run, by which the worker checks a graphics card before it trusts it."""
         given = self._handler().given("generate", request.get("options"))
-        network = load_network(given["model"], given["style"])
+        network = load_network(given["model"], given.get("style") or ())
         engine, states = make_engine(network, request["lanes"]), []
         for feed in workout(network, engine.cache, request["lanes"], request["length"]):
             states.append((yield engine.run(*feed)))
