@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from descant.model.fields import NEXT_BAR
 from descant.model.head import POSITION
+from descant.model.network import load_network
 from descant.options import parse_options
 from descant.writing.compose import compose
 from descant.writing.sampler import Sampling
 from descant_exporters.shard import Song
-from descant_training.tuning.exercises import exercises, song_prompts
-from descant_training.tuning.rollout import CLOSED, DRAWS, TAKES, Recorder
+from descant_training.tuning.exercises import Exercise, exercises, song_prompts
+from descant_training.tuning.rollout import CLOSED, DRAWS, TAKES, Recorder, roll_out
 
 
 def test_a_rollout_is_what_the_task_itself_writes(asked, groups):
@@ -39,10 +41,12 @@ def test_a_recorder_offers_just_what_it_draws(sampling):
     assert shares == pytest.approx(odds / odds.sum(), abs=0.03)
 
 
-def test_each_check_comes_at_the_end_of_its_bars(groups):
-    for take in groups[0]:
-        bar_ends = np.flatnonzero(take.steps.told[:, POSITION] == 96)
-        assert take.checks.tolist() == bar_ends[1::2].tolist()
+@pytest.mark.parametrize(("meter", "model_bars"), [("4/4", 2), ("5/4", 4)])
+def test_a_check_comes_at_the_end_of_every_second_bar(meter, model_bars):
+    exercise = Exercise("generate", None, {"parts": "melody", "meter": meter})
+    for take in roll_out(load_network("small"), exercise, np.random.default_rng(0)):
+        bar_ends = np.flatnonzero(take.steps.told[:, POSITION] == NEXT_BAR)
+        assert take.checks.tolist() == bar_ends[model_bars - 1 :: model_bars].tolist()
 
 
 @pytest.mark.parametrize(("bars", "tasks"), [(3, {"continue"}), (20, {"continue", "accompany"})])

@@ -26,7 +26,7 @@ def step_rewards(lead: Doubles, checks: Ints, steps: int) -> Doubles:
 
 def standings(lead: Doubles, checks: Ints, steps: int) -> Doubles:
     """For the value head: at each step, the lead at the latest check, in that check's column."""
-    return np.diag(lead[:-1], -1)[np.searchsorted(checks[:-1], np.arange(steps))]
+    return np.diag(lead[:-1], -1).take(np.searchsorted(checks[:-1], np.arange(steps)), 0)
 
 
 def generalised_advantages(rewards: Doubles, values: Doubles, decay: float) -> Doubles:

@@ -49,7 +49,7 @@ def own_prompts(model: str, pieces: int, rng: np.random.Generator) -> list[Promp
 def song_prompts(songs: Sequence[Song], passages: int, rng: np.random.Generator) -> list[Prompt]:
     """The parts of some passages, spread evenly over the songs."""
     prompts: list[Prompt] = []
-    for at in np.resize(rng.permutation(len(songs)), passages):
+    for at in np.resize(rng.permutation(len(songs)), passages).tolist():
         song = songs[at]
         ticks = np.concatenate([rows[:, 0] for rows in song.tracks])
         sounding = np.unique(np.searchsorted(song.lines, ticks, "right") - 1)
@@ -74,11 +74,16 @@ def exercises(prompts: Sequence[Prompt], rng: np.random.Generator) -> list[Exerc
         fitting = [clip for clip, length in prompts if clip.tracks[0].role == role and bars in (None, length)]
         return [fitting[at] for at in rng.integers(len(fitting), size=turns(request))] if fitting else []
 
-    found = [Exercise("generate", None, _band(_BANDS[0], rng)) for _ in range(turns("generate"))]
+    found = [band_exercise(rng) for _ in range(turns("generate"))]
     for part, role in _ADDED:
         found += (Exercise("accompany", clip, {"add": part}) for clip in some(f"add {part}", role, BARS))
         found += (Exercise("continue", clip, {"bars": BARS}) for clip in some(f"continue {part}", part))
-    return found or exercises(prompts, rng)
+    return found or [band_exercise(rng)]
+
+
+def band_exercise(rng: np.random.Generator) -> Exercise:
+    """It needs no prompt, and every reward has a say in it."""
+    return Exercise("generate", None, _band(_BANDS[0], rng))
 
 
 def _band(parts: str, rng: np.random.Generator) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from descant_training.tuning.advantages import generalised_advantages, standings
 from descant_training.tuning.measures import CHECKS
 from descant_training.tuning.rollout import DRAWS, Episode
 
-_RANK, _RATE, _EPOCHS, _BATCH = 16, 0.02, 2, 1024
+_RANK, _RATE, _EPOCHS, _BATCH = 16, 0.015, 2, 1024
 _CLIP, _DECAY = 0.2, 0.9
 _TUNED = [f"{kind}_{name}" for at, name in enumerate(DRAWN_FIELDS) if at in DRAWS for kind in ("mix", "logits")]
 

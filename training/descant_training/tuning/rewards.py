@@ -40,7 +40,7 @@ def rewards(parts: Iterable[Part]) -> Doubles:
             index = REWARDS.index(MEASURES[name].reward)
             totals[index] += closeness(value, bands()[part.kind][name])
             counts[index] += 1
-    return np.divide(totals, counts, out=np.full(len(REWARDS), np.nan), where=counts > 0)
+    return np.asarray(totals / np.where(counts, counts, np.nan))
 
 
 def weighed(scores: Doubles, weights: Sequence[float]) -> Doubles:

@@ -85,12 +85,15 @@ def roll_out(network: Network, exercise: Exercise, rng: np.random.Generator) -> 
     job, sampling = job_for(exercise.task, exercise.clip, options, planning), sampling_for(options, network)
     plan, parts = pose(job, planning)
     recorders = [Recorder(sampling, stream) for stream in streams]
+    # The model may see one of the musician's bars as several: 5/4 as 3 + 2.
+    starts = [bar.start for bar in plan.bars[plan.first : plan.last]]
+    checked = np.searchsorted(starts, job.ruler.lines[job.first + np.array(CHECKS)]) - 1
     episodes = []
     for recorder, bars in zip(recorders, _record(plan, network, recorders), strict=True):
         placement = Placement(job, plan, parts)
         placement.add([note for bar in bars for note in bar])
         clip = placement.clip()
-        ends = np.cumsum([len(bar) + 1 for bar in bars])[np.array(CHECKS) - 1]
+        ends = np.cumsum([len(bar) + 1 for bar in bars])[checked]
         checks = (np.searchsorted(recorder.places, ends) - 1).clip(0)
         steps = _steps(recorder, _told(plan, bars)[recorder.places], network, sampling.temperature)
         episodes.append(Episode(steps, checks, _judge(job, clip), clip))
@@ -129,7 +132,7 @@ def _told(plan: Plan, written: Sequence[Sequence[Written]]) -> Ints:
 
 def _steps(recorder: Recorder, told: Ints, network: Network, temperature: float) -> Steps:
     states = np.array(recorder.states)
-    plain = dict(plain_logits(network, states, told))
+    plain = dict(_plain_logits(network, states, told))
     biases = tuple(np.zeros_like(plain[field]) for field in DRAWS)
     choices, log_chances = np.full((len(states), len(DRAWS)), NOT_DRAWN), np.zeros(len(states), np.float32)
     for column, field in enumerate(DRAWS):
@@ -141,7 +144,7 @@ def _steps(recorder: Recorder, told: Ints, network: Network, temperature: float)
     return Steps(states, told, biases, choices, log_chances)
 
 
-def plain_logits(network: Network, states: Floats, told: Ints) -> Iterator[tuple[int, Floats]]:
+def _plain_logits(network: Network, states: Floats, told: Ints) -> Iterator[tuple[int, Floats]]:
     """Each field's logits before the loop's masks and biases."""
     head = Head(network, len(states))
     head.states[:] = states

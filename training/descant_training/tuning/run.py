@@ -14,7 +14,14 @@ from descant.options import Options
 from descant.writing.compose import sampling_for
 from descant_training.corpus import Corpus
 from descant_training.tuning.advantages import leads
-from descant_training.tuning.exercises import FEWEST_NOTES, MOST_NOTES, exercises, own_prompts, song_prompts
+from descant_training.tuning.exercises import (
+    FEWEST_NOTES,
+    MOST_NOTES,
+    band_exercise,
+    exercises,
+    own_prompts,
+    song_prompts,
+)
 from descant_training.tuning.ppo import Policy
 from descant_training.tuning.rollout import roll_out
 from descant_training.tuning.settings import Settings
@@ -33,7 +40,7 @@ class Tuned(NamedTuple):
 def tune(settings: Settings, corpus: Corpus | None = None, progress: Callable[[float], object] = id) -> Tuned:
     """Practises on a corpus's training songs, or else on prompts that the model writes."""
     frozen = network = load_network(settings.model)
-    frozen.require("accompany")
+    frozen.require("accompany")  # as most exercises do
     rng, weights, rounds = np.random.default_rng(settings.seed), list(settings.weights.values()), settings.rounds
     pieces, trial_rounds = min(rounds * _PIECES_A_ROUND, _MOST_PIECES), math.ceil(rounds / _ROUNDS_A_TRIAL_ROUND)
     if corpus:
@@ -42,7 +49,7 @@ def tune(settings: Settings, corpus: Corpus | None = None, progress: Callable[[f
             raise DescantError(f"{corpus.path}: no part has from {FEWEST_NOTES} to {MOST_NOTES} notes in eight bars")
     else:
         prompts, fresh = (own_prompts(settings.model, count, rng) for count in (pieces, 6 * trial_rounds))
-    exam = [exercise for _ in range(trial_rounds) for exercise in exercises(fresh, rng)]
+    exam = [band_exercise(rng), *(exercise for _ in range(trial_rounds) for exercise in exercises(fresh, rng))]
 
     policy = Policy(frozen.weights, sampling_for(Options(), frozen).temperature, settings.kl, settings.seed)
     how = {"weights": dict(settings.weights), "kl": settings.kl, "rounds": rounds, "seed": settings.seed}

@@ -8,11 +8,12 @@ import numpy as np
 from descant.arrays import Doubles
 from descant.model.network import Network
 from descant_training.tuning.exercises import Exercise
+from descant_training.tuning.rewards import weighed
 from descant_training.tuning.rollout import roll_out
 
 
 class Trial(NamedTuple):
-    rewards: Doubles  # the mean of each of REWARDS; NaN for one that suited no exercise
+    rewards: Doubles  # the mean of each of REWARDS
     total: float  # their weighted mean
     spread: float  # its standard deviation over seeds
 
@@ -21,6 +22,6 @@ def trial(network: Network, exam: Sequence[Exercise], weights: Sequence[float]) 
     """Every network gets the same seeds."""
     rng = np.random.default_rng(0)
     scores = np.array([[take.scores[-1] for take in roll_out(network, exercise, rng)] for exercise in exam])
-    by_seed = np.ma.masked_invalid(scores).mean(0)
-    totals = np.ma.average(by_seed, 1, weights).filled(np.nan)
-    return Trial(by_seed.mean(0).filled(np.nan), float(totals.mean()), float(totals.std(ddof=1)))
+    by_seed = np.nanmean(scores, 0)
+    totals = weighed(by_seed, weights)
+    return Trial(by_seed.mean(0), float(totals.mean()), float(totals.std(ddof=1)))
