@@ -61,7 +61,8 @@ async function respond(text: string, id: unknown, live: boolean) {
   try {
     const run = engines.runner;
     const answering = live ? tab.respond_live(text) : tab.respond(text, run !== undefined);
-    for await (const event of answer(answering, { run, install: shelf.install, stopped: () => !underWay.has(id) })) {
+    const stopped = () => !live && !underWay.has(id);
+    for await (const event of answer(answering, { run, install: shelf.install, stopped })) {
       wrote ||= event.startsWith('{"event": "take"');
       post(event);
     }
