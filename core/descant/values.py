@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import TypeVar
 
 from descant import limits
@@ -12,6 +12,7 @@ from descant.music.keys import parse_pitch
 from descant.music.parts import PART_NAMES, NewPart, find_part
 
 T = TypeVar("T")
+Listed = TypeVar("Listed", bound=Sized)
 Parser = Callable[[object], T]
 
 DENSITY_FACTORS = {"sparse": 0.5, "medium": 1.0, "dense": 1.7}  # of the part's usual density
@@ -92,9 +93,15 @@ def word_or(words: Iterable[str], other: Parser[T]) -> Parser[str | T]:
 
 def items(value: object) -> tuple[str, ...]:
     listed = value if isinstance(value, list | tuple) else re.split(r"[,;]", text(value))
-    if not (found := tuple(filter(None, map(text, listed)))):
+    if not (found := tuple(filter(None, map(text, _few(listed))))):
         raise DescantError("needs at least one value")
     return found
+
+
+def _few(listed: Listed) -> Listed:
+    if len(listed) > limits.TRACKS:
+        raise DescantError(f"has {len(listed):,} values; the limit is {limits.TRACKS:,}")
+    return listed
 
 
 def per_part(parse_one: Parser[T]) -> Parser[Mapping[str, T]]:
@@ -102,7 +109,7 @@ def per_part(parse_one: Parser[T]) -> Parser[Mapping[str, T]]:
 
     def parse(value: object) -> Mapping[str, T]:
         if isinstance(value, Mapping):
-            return {text(part): parse_one(setting) for part, setting in value.items()}
+            return {text(part): parse_one(setting) for part, setting in _few(value).items()}
         if not isinstance(value, str) or "=" not in value:
             return {"": parse_one(value)}
         spelled = re.sub(r"(?<=\d),(?=\d{1,2}(?:[,;]|$))", ".", text(value))  # a decimal comma
@@ -163,7 +170,7 @@ def grid(value: object) -> int:
 def velocity_range(value: object) -> tuple[int, int]:
     ends = value if isinstance(value, list | tuple) else re.split(_DASH, text(value))
     try:
-        low, high = sorted(map(whole(1, 127), [*ends] * 2 if len(ends) == 1 else ends))
+        low, high = sorted(map(whole(1, 127), [*ends] * 2 if len(ends) == 1 else ends[:3]))
     except ValueError:
         raise DescantError(f"must be a range within 1-127, such as 40-100, not {value!r}") from None
     return low, high

@@ -68,7 +68,7 @@ def split(data: bytes) -> RawFile:
         elif len(file.tracks) == limits.TRACKS:
             raise DescantError(f"the file has more than {limits.TRACKS:,} tracks, the limit")
         else:
-            end = _true_end(data, end)
+            end = _true_end(data, at + 8, end)
             stop = _read_track(file, data, at + 8, min(end, len(data)))
             at = stop if data.startswith(b"MTrk", stop) else end  # some writers overstate the length
             if end - len(data) > 4 and at == end and not data.endswith(_CLOSING):
@@ -93,11 +93,11 @@ def _unwrapped(data: bytes) -> bytes:
     return data[header:]
 
 
-def _true_end(data: bytes, stated: int) -> int:
+def _true_end(data: bytes, start: int, stated: int) -> int:
     """Where a track ends. Some writers understate its length, and a recorder that never went back leaves it at 0."""
     if data.endswith(_CLOSING, 0, stated):
         return stated
-    following = data.find(b"MTrk", stated)
+    following = data.find(b"MTrk", start)  # not from `stated`, or many tracks might search the same stretch
     following = len(data) if following < 0 else following
     return following if following > stated and data.endswith(_CLOSING, 0, following) else stated
 

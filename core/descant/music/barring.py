@@ -81,11 +81,13 @@ def _by_place(strikes: Strikes, pulse: Pulse, places: Doubles) -> Doubles:
     folded = np.zeros((bar, len(BY_PLACE)))
     np.add.at(folded[:, :-3], steps % bar, cues / math.sqrt(len(steps)))
     struck = np.bincount(np.unique(steps) % bar, minlength=bar)
-    folded[:, -3] = 1 - struck / np.bincount(np.arange(steps[0], steps[-1] + 1) % bar, minlength=bar).clip(1)
+    passes = (steps[-1] - np.arange(bar)) // bar - (steps[0] - 1 - np.arange(bar)) // bar
+    folded[:, -3] = 1 - struck / passes.clip(1)
     folded[pulse.steps[0] % bar, -2] = len(pulse.steps) <= _RECENT_STRIKES
     folded[steps[-1] % bar, -1] = 1
-    turned = folded[np.add.outer(np.arange(bar), np.arange(bar)) % bar]  # (downbeat, step of the bar, column)
-    sums: Doubles = places.T @ turned
+    # A circular correlation, by (downbeat, place, column). Laid out in full, it would grow with the square of the bar.
+    spectrum = np.fft.rfft(places, axis=0).conj()[:, :, None] * np.fft.rfft(folded, axis=0)[:, None]
+    sums: Doubles = np.fft.irfft(spectrum, bar, axis=0).round(12)  # so that equal options stay equal
     sums[:, :, -3] /= places.sum(0).clip(1)
     return sums.reshape(bar, -1)
 

@@ -9,13 +9,14 @@ import numpy as np
 from descant.arrays import Doubles, Flags
 from descant.music.barring import METERS, QUARTERS, best_barring
 from descant.music.clip import DEFAULT_METER, Clip
-from descant.music.events import Meter
+from descant.music.events import Meter, bar_length
 from descant.music.pulse import DRIFT, STEPS, Pulse, follow_click, track_pulse
 from descant.music.strikes import Strikes, strike_times, strikes_of
 
 _FEWEST_STRIKES = 8  # with fewer, any pulse would fit
 _WHOLE_SONG = 200  # strikes
 _SLOWEST, _FASTEST = 45, 210  # beats a minute
+_LONGEST_BAR = 128  # quarters; a file that states more, such as 255/1, means that it has no bars
 _RECENT_QUARTERS = 16  # the stretch whose tempo the music goes on in
 _BEYOND_DOUBT = 12  # as `_grid_evidence` measures
 _BINS = 96  # in a beat
@@ -79,7 +80,8 @@ def free_time(clip: Clip, notes: Doubles, hits: Flags, hints: Hints) -> FreeTime
         return None
 
     stated = [DEFAULT_METER, *clip.meters.values()][-1]
-    meter = hints.meter or (None if unmetered or stated == DEFAULT_METER else stated)
+    says_nothing = unmetered or stated == DEFAULT_METER or bar_length(stated) > _LONGEST_BAR
+    meter = hints.meter or (None if says_nothing else stated)
     return _barred(strikes, pulse, clock, meter, hints.pickup, pulse_is_quarters=bool(bpm))
 
 
