@@ -72,6 +72,8 @@ class Client:
         name = None
         try:
             if len(text) > limits.MESSAGE_BYTES:
+                with suppress(DescantError):  # without its id, the client would wait for ever
+                    name = id_of(parse_message(text))
                 raise DescantError(limits.TOO_LARGE)
             message = parse_message(text)
             name = id_of(message)

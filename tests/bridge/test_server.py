@@ -59,6 +59,7 @@ def test_an_unknown_type_is_told_the_bridges_types_too(socket):
 def test_a_message_past_the_limit_is_refused(socket):
     socket.send(" " * (limits.MESSAGE_BYTES + 1))
     assert f"{limits.MESSAGE_BYTES:,} bytes" in receive(socket)["message"]
+    assert "larger than" in ask(socket, type="inspect", midi="A" * limits.MESSAGE_BYTES, id=7)[-1]["message"]
     assert ask(socket, type="describe")[-1]["event"] == "done"
     with pytest.raises(ConnectionClosedError):
         socket.send(" " * (2 * limits.MESSAGE_BYTES + 1))

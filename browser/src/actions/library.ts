@@ -20,8 +20,8 @@ export const NEEDS_BRIDGE =
 export const LONGEST_NAME = 200;
 const DOWNLOAD_MS = 60_000;
 
-/** What went into the library last, so that a second press makes no twin. */
-export const stored = signal<Song | null>(null);
+/** What was sent to the library last, so that a second press makes no twin. */
+export const stored = signal<{ song: Song; done: boolean } | null>(null);
 /** The number of the take that is playing. */
 export const heard = signal<number | null>(null);
 
@@ -31,10 +31,12 @@ let wish = new AbortController();
 /** The song as it is shown, with what its latest take was made from. */
 export async function toLibrary(): Promise<void> {
   if (!link.bridge.value) return tell(NEEDS_BRIDGE);
-  const song = (stored.value = shown.value);
+  const song = shown.value;
+  stored.value = { song, done: false };
   try {
     const name = song.name.slice(0, LONGEST_NAME).trim() || undefined;
     const kept = (await link.request({ type: "library.keep", name, ...requestFor(song), ...song.origin })).take as Kept;
+    stored.value = { song, done: true };
     tell(`${kept.name} is in the library, as number ${kept.number}`);
     changes.value++;
   } catch (error) {

@@ -32,15 +32,15 @@ export function Library() {
 
 /** Puts the song into the library, with the take that is chosen. */
 export function ToLibrary({ label }: { label: string }) {
-  const done = library.stored.value === shown.value;
+  const sent = library.stored.value?.song === shown.value ? library.stored.value : null;
   return (
     <button
       class="to-library"
       title="Put the song as you hear it into the library, with the request and seed of its latest take"
-      disabled={done || Boolean(run.value ?? previewed.value) || !countNotes(shown.value.tracks)}
+      disabled={Boolean(sent ?? run.value ?? previewed.value) || !countNotes(shown.value.tracks)}
       onClick={() => void library.toLibrary()}
     >
-      <Icon name="library" /> <span>{done ? "In library" : label}</span>
+      <Icon name="library" /> <span>{sent?.done ? "In library" : label}</span>
     </button>
   );
 }

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import descant
 from benchmarks.browser_rig import hosting
 from support import EXAMPLES
+from tiny_model import random_style
 
 DUET = EXAMPLES / "duet.mid"
 
@@ -35,6 +36,9 @@ def test_a_clip_is_continued_in_the_tab_and_again_offline(site, context, page, s
     studio.visit(host.url)
     expect(studio.take(1)).to_be_visible()
     studio.button("New song").click()
+    style = {"name": "me.npz", "mimeType": "", "buffer": random_style("me", rank=1).to_bytes()}
+    page.get_by_label("Style file").set_input_files(style)
+    page.get_by_role("slider", name="Strength of me.npz").fill("0.2")
     continue_and_check(studio)
     studio.press("Space")
     studio.expect_sound()
