@@ -109,7 +109,7 @@ def _chosen_tracks(stretch: Song, rng: Generator) -> list[int]:
     chances = np.minimum([len(rows) for rows in stretch.tracks], 3 * len(stretch.bars)) * np.array(liking)
     if chances[kinds != DRUMS].any() and rng.random() < 0.45:  # drums have more than their share of the notes
         chances[kinds == DRUMS] = 0
-    count = min(pick({1: 0.36, 2: 0.14, 3: 0.14, 4: 0.14, SLOTS: 0.22}, rng), np.count_nonzero(chances))
+    count = min(pick({1: 0.36, 2: 0.14, 3: 0.14, 4: 0.14, SLOTS: 0.22}, rng), int(np.count_nonzero(chances)))
     return list(rng.choice(len(kinds), count, replace=False, p=chances / chances.sum()).tolist())
 
 

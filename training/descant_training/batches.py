@@ -1,5 +1,6 @@
 """Passages packed into arrays of one shape, so that a training step is compiled once."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -26,7 +27,7 @@ class Batches:
 
     def __init__(self, songs: Sequence[Song], rows: int, length: int, seed: int = 0, pose: Pose = draw_passage) -> None:
         self._songs, self._rows, self._length, self._seed, self._pose = songs, rows, length, seed, pose
-        self._thresholds = np.cumsum(song_chances(songs))[:-1]
+        self._thresholds = np.cumsum(song_chances(songs))[:-1].tolist()
 
     def __call__(self, step: int) -> Batch:
         passages = self._passages(np.random.default_rng([self._seed, step]))
@@ -37,7 +38,7 @@ class Batches:
 
     def _passages(self, rng: Generator) -> Iterator[Encoded]:
         while True:
-            if passage := self._pose(self._songs[np.searchsorted(self._thresholds, rng.random())], rng):
+            if passage := self._pose(self._songs[bisect(self._thresholds, rng.random())], rng):
                 yield passage
 
 
@@ -48,7 +49,7 @@ def song_chances(songs: Sequence[Song]) -> NDArray[np.float64]:
         min(len(song.bars), _FULL_LENGTH) * _SOURCE_WEIGHTS.get(song.source, 1) / versions[song.group] ** 0.5
         for song in songs
     ]
-    return np.array(weights) / sum(weights)
+    return np.array(weights, np.float64) / float(sum(weights))
 
 
 def padded(passages: Sequence[Encoded], length: int) -> Batch:

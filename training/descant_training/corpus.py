@@ -146,7 +146,7 @@ def divide(path: Path, entries: Sequence[Entry], skipped: Sequence[str], seed: i
 
 def _chosen_groups(sizes: Counter[int], seed: int, share: float) -> set[int]:
     room = min(max(round(share * sizes.total()), 1), _MOST_HELD_OUT)
-    chosen = set()
+    chosen = set[int]()
     for group in np.random.default_rng(seed).permutation(sorted(sizes)).tolist():
         if sizes[group] <= room and len(chosen) < len(sizes) - 1:
             chosen.add(group)

@@ -1,10 +1,9 @@
 """The training loop, for any model, batches and optimiser."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import count
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -19,10 +18,10 @@ from descant.model.stream import NOT_DRAWN
 from descant_training.batches import Batch, BatchSource
 from descant_training.history import Check, History
 from descant_training.model import StepModel, Tensor, Tensors
+from descant_training.posers import ahead
+from descant_training.settings import LOSS_WEIGHTS
 from descant_training.state import State
 
-# Velocity and timing are mostly noise, and would take the model's attention from the notes.
-LOSS_WEIGHTS = {"pitch": 1.0, "duration": 0.6, "velocity": 0.25, "offset": 0.15, "position": 1.0, "track": 0.7}
 _SAVE_EVERY = 60  # seconds; the state is also saved at each check
 
 
@@ -83,6 +82,7 @@ def train(
     loss_weights: Mapping[str, float] | None = None,
     folder: Path | None = None,
     identity: Mapping[str, Any] | None = None,
+    posers: int = 1,
 ) -> History:
     """Calls `save` at each new best, and leaves the model as it was at the last of them.
 
@@ -116,8 +116,9 @@ def train(
         check()
     layout = "{percentage:3.0f}% {bar} {remaining} left{postfix}"
     spent = min(schedule.spent(state.step, state.seconds), 1)
-    with tqdm(total=1, initial=spent, leave=False, disable=None, bar_format=layout) as bar:
-        upcoming, saved_at, compiled = _ahead(batches, state.step), state.seconds, False
+    bar = tqdm(total=1, initial=spent, leave=False, disable=None, bar_format=layout)
+    with bar, closing(ahead(batches, state.step, posers)) as upcoming:
+        saved_at, compiled = state.seconds, False
         while not history.ending:
             began, due = time.monotonic(), schedule.checks_due(state.step, state.seconds)
             optimiser.learning_rate = full_rate * schedule.rate(state.step, state.seconds)
@@ -147,12 +148,3 @@ def _ending(history: History, schedule: Schedule) -> str:
     if history.checks_since_best >= schedule.patience:
         return f"stopped early, after {schedule.patience} checks with no new best"
     return ""
-
-
-def _ahead(batches: BatchSource, first: int) -> Iterator[Batch]:
-    """Each batch is posed while the one before it trains."""
-    with ThreadPoolExecutor(1) as poser:
-        coming = poser.submit(batches, first)
-        for step in count(first + 1):
-            ready, coming = coming, poser.submit(batches, step)
-            yield ready.result()

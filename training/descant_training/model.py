@@ -55,7 +55,7 @@ class StepModel(keras.Model):  # type: ignore[misc]
         return tuple(KINDS[self.kind].drawn_fields)
 
     def new_matrix(self, name: str, shape: tuple[int, ...], deviation: float | None = None) -> keras.Variable:
-        """Drawn by NumPy, from `keras.utils.set_random_seed`: the same on each backend, with nothing to compile."""
+        """Drawn by NumPy, from `random.seed`: the same on each backend, with nothing to compile."""
         if deviation is None:
             deviation = next(
                 (value for key, value in _DEVIATIONS.items() if name.startswith(key)), 0.6 / shape[0] ** 0.5

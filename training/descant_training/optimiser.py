@@ -9,8 +9,8 @@ import keras
 from keras import ops
 
 from descant_training.model import Tensor
+from descant_training.settings import RATE
 
-RATE = 0.015
 _ADAM_RATES = {"embed": 0.01 / RATE, "told": 0.01 / RATE, "logits": 0.001 / RATE}  # as shares of Muon's
 _VECTOR_RATE = 0.003 / RATE
 _MOMENTUM, _ADAM_BETAS, _ADAM_DECAY = 0.95, (0.9, 0.98), 0.01

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from descant.arrays import Doubles, Floats, Ints
-from descant.model.engine import BLOCK, Engine
+from descant.model.engine import BLOCK, Engine, EngineMaker
 from descant.model.head import Head
 from descant.model.kinds import MELODY_RNN
 from descant.model.lookback import HOLD, event_logits
@@ -13,14 +13,16 @@ from descant.model.network import Network
 from descant.model.stream import NOT_DRAWN, Encoded
 
 
-def predictions(network: Network, passage: Encoded) -> Iterator[tuple[int, Floats, Ints]]:
+def predictions(
+    network: Network, passage: Encoded, make_engine: EngineMaker = Engine
+) -> Iterator[tuple[int, Floats, Ints]]:
     """Block by block and field by field: the field, its log-probabilities where it is drawn, and the right values."""
-    engine, head = Engine(network), Head(network, BLOCK)
+    engine, head = make_engine(network, 1), Head(network, BLOCK)
     for at in range(0, len(passage.steps), BLOCK):
         steps, told, drawn = (column[at : at + BLOCK] for column in passage)
         count = len(steps)
         head.states[:] = 0
-        head.states[:count] = engine.run(steps, [0] * count, range(count))
+        head.states[:count] = np.asarray(engine.run(steps, [0] * count, range(count)))
         truth, telling = np.array(drawn, np.int64), np.pad(told, ((0, BLOCK - count), (0, 0)))
         for field in range(len(network.drawn_fields)):
             asked = np.flatnonzero(truth[:, field] != NOT_DRAWN)
