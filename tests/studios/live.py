@@ -51,7 +51,7 @@ class Track:
     has_midi_input, is_grouped = True, False
 
     def __init__(self, song, name, mute=False):
-        self.name, self.mute, self.devices, self.arrangement_clips = name, mute, [], []
+        self.name, self.mute, self.devices, self.arrangement_clips = name, mute, [SimpleNamespace(name="mixer")], []
         self.clip_slots = [Slot(song) for _ in range(song.scenes)]
 
     def duplicate_clip_to_arrangement(self, source, start):

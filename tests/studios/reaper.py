@@ -31,6 +31,7 @@ class Item:
     loop: float | None = None
     trimmed: float = 0
     rate: float = 1
+    pitch: float = 0
     midi: bool = True
     notes: list = field(default_factory=list)
     controls: list = field(default_factory=list)
@@ -81,7 +82,7 @@ class Reaper:
             "GetActiveTake": lambda item: item,
             "GetMediaItemTake_Item": lambda take: take,
             "GetMediaItemTake_Source": lambda take: take,
-            "GetMediaItemTakeInfo_Value": lambda take, name: {"D_PLAYRATE": take.rate}[name],
+            "GetMediaItemTakeInfo_Value": lambda take, name: {"D_PLAYRATE": take.rate, "D_PITCH": take.pitch}[name],
             "GetMediaSourceLength": lambda source: (source.loop or source.stop - source.start, True),
             "TakeIsMIDI": lambda take: take.midi,
             "MIDI_CountEvts": lambda take: (1, len(take.notes), len(take.controls), 0),

@@ -120,6 +120,11 @@ def test_ardour_redoes_a_region_that_begins_in_mid_bar_with_the_same_instrument(
     assert studio.instrument("Keys (Descant)") == FLUID_SYNTH
 
 
+def test_reaper_hears_a_take_as_its_pitch_adjustment_transposes_it(link_daw, bridge):
+    link_daw("reaper", project({"Keys": [clip(0, 4, [[0, 1, 60, 90], [1, 1, 1, 90]], pitch=-2.0)]}))
+    assert notes_by_track(bridge.ask("daw.get"))["Keys"] == same_notes([[0, 1, 58, 90]])
+
+
 def test_reaper_keeps_the_instrument_and_the_pedal_of_a_redone_item(link_daw, bridge):
     studio = link_daw("reaper", project({"Keys": [clip(4, 12, TUNE[:4], loop=4)]}))
     studio.reaper.selected[0].controls.append([False, 960, 0xB0, 0, 64, 127])

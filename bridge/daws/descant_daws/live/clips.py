@@ -133,7 +133,8 @@ def _heard(track: Track, clips: list[Clip], origin: float, beats: float) -> dict
                     duration = min(note.duration, at + span - onset)
                     notes.append([max(onset, 0), duration, note.pitch, max(round(note.velocity), 1)])
             at, position = at + span if clip.looping else stop, clip.loop_start
-    drums = any(device.can_have_drum_pads for device in track.devices)
+    # By Live's reference the devices include the mixer, which lacks this property.
+    drums = any(getattr(device, "can_have_drum_pads", False) for device in track.devices)
     return {"name": track.name, "notes": sorted(notes), "drums": drums}
 
 

@@ -74,11 +74,14 @@ end
 function daw.notes(clip)
   local notes, shifts = {}, passes(clip)
   local _, count = reaper.MIDI_CountEvts(clip.take)
+  -- A take's pitch adjustment transposes what it plays, and leaves the stored notes as they are.
+  local semitones = math.floor(reaper.GetMediaItemTakeInfo_Value(clip.take, "D_PITCH") + 0.5)
   for index = 0, count - 1 do
     local _, _, muted, from, to, channel, pitch, velocity = reaper.MIDI_GetNote(clip.take, index)
     local onset = reaper.MIDI_GetProjQNFromPPQPos(clip.take, from)
     local duration = reaper.MIDI_GetProjQNFromPPQPos(clip.take, to) - onset
-    for _, shift in ipairs(muted and {} or shifts) do
+    pitch = pitch + semitones
+    for _, shift in ipairs((muted or pitch < 0 or pitch > 127) and {} or shifts) do
       table.insert(notes, { onset + shift, duration, pitch, velocity, channel + 1 })
     end
   end
