@@ -37,7 +37,7 @@ def parts_of(clip: Clip) -> list[Part]:
     parts = []
     for track, table, events in _instruments(clip):
         notes = np.column_stack([seconds(table[:, 0]), seconds(table[:, 0] + table[:, 1]), table[:, 2:]])
-        times = seconds(np.array([event.beat for event in events])).tolist()
+        times = np.ravel(seconds([event.beat for event in events])).tolist()
         settings = [Setting(0, bytes([PROGRAM]), (bytes([PROGRAM, track.program or 0]),))]
         settings += _settings(times, events, track.drums)
         held = [_held(notes, settings, pedal) for pedal in (SUSTAIN, SOSTENUTO)]

@@ -1,5 +1,6 @@
 """Audio of any length, kept on disk until its peak is known, so that it is turned down whole and never clips."""
 
+import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,8 +52,9 @@ class Sound:
     def save(self, path: Path) -> None:
         kind = file_format(path)
         with replacing(path) as draft:
+            name = draft if os.name == "nt" else os.fsencode(draft)  # soundfile refuses a name that is not UTF-8
             try:
-                with soundfile.SoundFile(draft, "w", self.rate, self.channels, "PCM_16", format=kind) as file:
+                with soundfile.SoundFile(name, "w", self.rate, self.channels, "PCM_16", format=kind) as file:
                     for start in range(0, self.frames, _BLOCK):
                         file.write(self.read(start, _BLOCK))
             except soundfile.LibsndfileError:

@@ -62,9 +62,9 @@ class SoundFont:
             self._tables = {name: np.frombuffer(found[name], layout) for name, layout in _TABLES.items()}
             self._banks = self._read_banks()
         except (KeyError, ValueError, IndexError):
-            raise self.damaged() from None
+            raise self._damaged() from None
 
-    def damaged(self) -> DescantError:
+    def _damaged(self) -> DescantError:
         return DescantError(f"{self.path}: the SoundFont is damaged or cut short")
 
     def cut(self, keys: Iterable[Key], gain: float = 1) -> bytes:
@@ -132,13 +132,13 @@ class SoundFont:
         start, end, loop_start, loop_end = header[_PLACES].tolist()
         if not header["kind"] & _VORBIS:
             if not start <= end <= len(self._waves) // 2:
-                raise self.damaged()
+                raise self._damaged()
             return np.frombuffer(self._waves[2 * start : 2 * end], "<i2"), loop_start - start, loop_end - start
         if index not in self._unpacked:  # here `start` and `end` count bytes, and the loop counts from the start
             try:
                 decoded = miniaudio.vorbis_read(bytes(self._waves[start : end + 1]))
             except miniaudio.DecodeError:
-                raise self.damaged() from None
+                raise self._damaged() from None
             self._unpacked[index] = np.frombuffer(decoded.samples, np.int16)
         return self._unpacked[index], loop_start, loop_end
 

@@ -105,12 +105,13 @@ def _synthesise(players: dict[int, Part], font: SoundFont) -> Floats:
     midi, keys = _as_midi(players), {key for part in players.values() for key in _keys(part)}
     # It clips at 16 bits, so a pass that reaches them is played again on quieter samples.
     for quieter in (1, 4, 16, 64):
+        sounds = font.cut(keys, 1 / quieter)
         try:
-            wave = render_wave_from(font.cut(keys, 1 / quieter), midi)
-        except (KeyboardInterrupt, SystemExit, DescantError):
+            wave = render_wave_from(sounds, midi)
+        except KeyboardInterrupt:
             raise
-        except BaseException:  # Rust's panic, which has no class to import
-            raise font.damaged() from None
+        except BaseException as error:  # also Rust's panic, which has no class to import
+            raise DescantError(f"{font.path}: the synthesiser cannot play this SoundFont: {error}") from None
         frames = np.frombuffer(wave, "<i2", offset=_WAV_HEADER).reshape(-1, 2)
         if frames.min() > -32768 and frames.max() < 32767:
             break
