@@ -96,6 +96,8 @@ def _model_or_style(head: str) -> dict[str, object]:
         try:
             return {"style": parse_styles(head)}
         except DescantError as no_style:
+            if os.path.isdir(model):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+                raise DescantError(f"is a folder; give it as --midi, and name {REAL} as a contestant") from None
             raise DescantError(f"as a model, {no_model}; as a style, {no_style}") from None
     return {"model": model}
 
@@ -117,7 +119,8 @@ def _identity(options: Options) -> str:
     settings = {name: getattr(options, name) for name in others if getattr(options, name) != getattr(plain, name)}
     styles = sorted((_style_id(style), strength) for style, strength in options.style if strength)
     sampling = [round(float(value), 6) for value in sampling_for(options, load_network(options.model, options.style))]
-    return _digest([content_id(load_weights(options.model).tensors), styles, sampling, settings])
+    weights = load_weights(options.model)
+    return _digest([content_id(weights.tensors), weights.kind, weights.window, styles, sampling, settings])
 
 
 def _style_id(style: Style) -> str:

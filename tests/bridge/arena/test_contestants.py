@@ -14,6 +14,7 @@ from descant_bridge.arena.briefs import Brief, own_briefs
 from descant_bridge.arena.contestants import enter
 from descant_bridge.arena.matches import Match, Side, make_match, suits_ensembles
 from descant_bridge.arena.sketches import ENSEMBLES, MELODIES
+from recurrent_models import random_model
 from tiny_model import tiny_checkpoint
 
 BRIEF = Brief.of(MELODIES[0].clip(), 1, "")
@@ -74,6 +75,7 @@ def test_a_lone_contestant_joins_the_usual_ones(zebra, quagga):
     ("text", "cause"),
     [
         ("smal", "no such model or file"),
+        (".", "give it as --midi"),
         ("real", "give one with --midi"),
         ("small --seed 1", "not a contestant's setting"),
         ("small --creativity", "needs a value"),
@@ -87,9 +89,10 @@ def test_a_contestant_that_cannot_enter_is_told_why(text, cause):
         one(text)
 
 
-def test_if_one_contestant_can_only_sing_nobody_gets_an_ensemble():
+def test_if_one_contestant_can_only_sing_nobody_gets_an_ensemble(tmp_path):
+    (singer := tmp_path / "singer.npz").write_bytes(random_model("melody-rnn").to_bytes())
     assert suits_ensembles([one("small")])
-    assert not suits_ensembles([one("small"), one("melody-rnn")])
+    assert not suits_ensembles([one("small"), one(singer)])
     assert {len(brief.prompt.tracks) for brief in islice(own_briefs(8, False, Random(0)), 12)} == {1}
 
 
