@@ -1,13 +1,13 @@
 """`descant tune`: a style, made by reward."""
 
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from descant import values
-from descant.errors import DescantError, blaming
-from descant.files import check_writable
+from descant.errors import blaming
 from descant.model.weights import find_weights
 from descant_cli import outputs, text
 from descant_cli.extras import require
@@ -48,10 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     settings, output = _settings(arguments), arguments.output or outputs.fresh_name("tuned", ".npz")
-    if output.suffix.lower() != ".npz":  # which also keeps it off the MIDI that is read
-        raise DescantError(f"{output}: a style's name must end in .npz")
-    outputs.refuse_overwriting(output, find_weights(settings.model))
-    check_writable(output)
+    outputs.check_style(output)
+    find_weights(settings.model)
     require("train")
     from descant_training import backend
     from descant_training.corpus import load_corpus
@@ -66,7 +64,7 @@ def run(arguments: Namespace) -> None:
         tuned = tune(settings, corpus, bar.show)
     tuned.style.save(output)
     print(_report(tuned, settings))
-    print(text.plain(f"wrote {output}; try it with --style {output}"))
+    print(text.plain(f"wrote {output}; try: descant generate --style {shlex.quote(str(output))}"))
 
 
 def _settings(arguments: Namespace) -> Settings:

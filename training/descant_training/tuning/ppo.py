@@ -4,6 +4,7 @@ Only the network's head is tuned. Its states therefore come from the engine that
 """
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
@@ -40,7 +41,7 @@ class Policy(keras.Model):  # type: ignore[misc]
 
     def __init__(self, weights: Weights, temperature: float, kl: float, seed: int) -> None:
         super().__init__(autocast=False)
-        keras.utils.set_random_seed(seed)
+        random.seed(seed)  # Keras seeds the value head's initialiser from it
         self.adapted, self._temperature = adapt(weights, _RANK, seed, _TUNED), temperature
         layers = keras.layers.Dense(64, "relu"), keras.layers.Dense(1, kernel_initializer="zeros")
         self.value = keras.Sequential([keras.Input((weights.width + len(CHECKS),)), *layers])
