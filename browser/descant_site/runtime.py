@@ -8,14 +8,10 @@ from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-from descant import DescantError
-from descant.model.style import shipped_styles
-from descant.model.weights import load_weights, shipped_models
-from descant_exporters.onnx.export import checked_graph
-from descant_exporters.onnx.filling import structure_of, with_external_weights
 from descant_site.downloads import MIDO, NUMPY, ONNX_RUNTIME, PYODIDE, obtain
 from descant_site.packs import packed
 from descant_site.shelf import CATALOGUE
+from descant_site.stock import stock
 
 # By the names that the worker knows them by.
 _FROM_NPM = {
@@ -51,38 +47,19 @@ _STAND_INS = {
 
 
 def runtime_files(model: str, say: Callable[[str], object]) -> dict[str, bytes]:
-    made, catalogue = _shelf(model, say)
-    for package, members in _FROM_NPM.items():
+    made, catalogue = stock(model, say)
+    all_have_graphs = all(about["matrices"] for about in catalogue["models"].values())
+    for package in (PYODIDE, ONNX_RUNTIME) if all_have_graphs else (PYODIDE,):
         with tarfile.open(fileobj=io.BytesIO(obtain(package, say)), mode="r|gz") as archive:
-            names = {f"package/{member}": name for name, member in members.items()}
+            names = {f"package/{member}": name for name, member in _FROM_NPM[package].items()}
             for member in archive:
                 if member.name in names and (content := archive.extractfile(member)):
                     made[names[member.name]] = content.read()
     archives = made.pop("stdlib.zip"), obtain(NUMPY, say), obtain(MIDO, say)
     libraries = {name: data for archive in archives for name, data in _entries(archive)}
     libraries |= {name: f"{source}\n".encode() for name, source in _STAND_INS.items()}
-    ours = dict(_our_modules()) | {CATALOGUE: catalogue}
+    ours = dict(_our_modules()) | {CATALOGUE: json.dumps(catalogue).encode()}
     return made | {"libraries.pack": packed(libraries), "descant.pack": packed(ours)}
-
-
-def _shelf(default: str, say: Callable[[str], object]) -> tuple[dict[str, bytes], bytes]:
-    """A pack for each model and style, and their catalogue."""
-    shipped = {name: name for name in shipped_models()}
-    first = {Path(default).stem: default}
-    packs, models = {}, {}
-    for name, model in (first | shipped | first).items():
-        weights, matrices = load_weights(model), list[str]()
-        held = {f"models/{name}.npz": weights.to_bytes()}
-        try:
-            held[f"models/{name}.onnx"], matrices = with_external_weights(structure_of(weights), weights)
-        except DescantError as error:
-            say(f"{name}: {error}")
-        if matrices and model not in shipped:
-            checked_graph(model)
-        packs[f"models/{name}.pack"], models[name] = packed(held), {"id": weights.id, "matrices": matrices}
-    for name, path in shipped_styles().items():
-        packs[f"styles/{name}.pack"] = packed({f"styles/{name}.npz": path.read_bytes()})
-    return packs, json.dumps({"models": models, "styles": list(shipped_styles())}).encode()
 
 
 def _our_modules() -> Iterator[tuple[str, bytes]]:

@@ -40,9 +40,6 @@ class Shelf:
     def name_of(self, weights_id: str) -> str | None:
         return next((name for name, about in self._about.items() if about["id"] == weights_id), None)
 
-    def has_graph(self, weights: Weights) -> bool:
-        return bool(self._about[self.name_of(weights.id)]["matrices"])
-
     def graph(self, weights: Weights) -> dict[str, Any]:
         """What a session of ONNX Runtime is made from. The styles are in the matrices."""
         name = self.name_of(weights.id)

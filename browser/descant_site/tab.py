@@ -106,9 +106,8 @@ class Tab:
         def piece_size() -> int:
             return _LIVE_PIECE if self.is_live() else BLOCK
 
-        if has_graph := self._shelf.has_graph(network.weights):
-            self._latest = network
-        if not (on_graph and has_graph):
+        self._latest = network
+        if not on_graph:
             return TabEngine(OnNumpy(network, lanes), piece_size)
         label: Label = {"model": self._shelf.name_of(network.weights.id), "session": self._session(network)}
         kind = OnBlocks if network.weights.kind == TRANSFORMER else OnRounds

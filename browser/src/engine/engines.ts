@@ -35,6 +35,7 @@ export class Engines {
   /** For the user: why the engine is not the one expected. */
   get remark(): string {
     if (this.choice === this.running) return "";
+    if (!this.files.site.runtime["wasm.js"]) return "This site's model has no ONNX graph, so NumPy writes the notes.";
     if (this.wasmFailed) {
       return "ONNX Runtime did not start, so NumPy is writing the notes. Reload the page to try again.";
     }

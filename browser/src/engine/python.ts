@@ -4,12 +4,14 @@ import type { Files } from "./files";
 import { findKept } from "./kept";
 import type { Block, Outputs, Round } from "./work";
 
-type Proxied<T> = T & { destroy(): void };
-
 /** Yields events as JSON text; packs to install; work, whose outputs it wants; and nothing, where it can be interrupted. */
-export type Answering = Proxied<
-  Generator<string | { pack: string } | Block | Round | undefined, undefined, Outputs | undefined>
->;
+export type Answering = Generator<
+  string | { pack: string } | Block | Round | undefined,
+  undefined,
+  Outputs | undefined
+> & {
+  destroy(): void;
+};
 
 export interface Tab {
   respond(request: string, onGraph: boolean): Answering;
@@ -18,7 +20,7 @@ export interface Tab {
   likely_session(): number;
   sessions(): number[];
   graph(session: number): { graph: Uint8Array; matrices: Record<string, Float32Array> };
-  compiling(): Proxied<Generator<Uint8Array<ArrayBuffer> | undefined>>;
+  compiling(): Iterable<Uint8Array<ArrayBuffer> | undefined>;
 }
 
 export interface Python {
