@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from descant import limits
 from descant.arrays import Floats
@@ -24,6 +25,7 @@ DEFAULT_MODEL = "small"
 HEAD_SIZE, KV_HEADS, WINDOW = 64, 2, 1024
 # Temperatures at creativity 0, at the default and at 1, for a checkpoint that was never calibrated.
 UNCALIBRATED = {"loops": 0.7, "natural": 1.0, "noise": 1.4}
+_LARGEST_WEIGHT, _HOTTEST = 10_000, 100
 
 
 class Architecture(NamedTuple):
@@ -191,10 +193,17 @@ def _check(weights: Weights) -> None:
     for name, shape in weights.architecture.shapes.items():
         if name not in weights.tensors or weights.tensors[name].shape != shape:
             raise DescantError(f"the tensor {name} is missing, or is not {' by '.join(map(str, shape))}")
-        stored = weights.tensors[name]
-        values = weights.tensors[f"{name}.scale"] if stored.dtype == np.int8 else stored
-        if np.broadcast_shapes(values.shape, stored.shape) != stored.shape or not np.isfinite(values).all():
+        stored, scale = weights.tensors[name], weights.tensors.get(f"{name}.scale")
+        if not _is_sound(stored, scale):
             raise DescantError(f"the tensor {name} is damaged")
     loops, natural, noise = weights.temperatures
-    if not 0 < loops <= natural <= noise:
+    if not 0 < loops <= natural <= noise <= _HOTTEST:
         raise DescantError("the creativity band is damaged")
+
+
+def _is_sound(stored: NDArray[Any], scale: NDArray[Any] | None) -> bool:
+    """Floats, or int8 with a scale; and too small for their products to overflow."""
+    if scale is None:
+        return stored.dtype.kind == "f" and bool(np.abs(stored).max() <= _LARGEST_WEIGHT)
+    fits = stored.dtype == np.int8 and np.broadcast_shapes(scale.shape, stored.shape) == stored.shape
+    return fits and scale.dtype.kind == "f" and bool(np.abs(scale).max() <= _LARGEST_WEIGHT / 127)

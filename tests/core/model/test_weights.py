@@ -62,7 +62,10 @@ REFUSED = {
     "missing tensor": (changed(up0=None), "up0 is missing"),
     "wrong shape": (changed(out0=TENSORS["up0"]), "not 128 by 128"),
     "not a number": (changed(out0=TENSORS["out0"] * np.nan), "out0 is damaged"),
-    "int8 with no scale": (changed(out0=TENSORS["out0"].astype(np.int8)), "damaged"),
+    "int8 with no scale": (changed(out0=TENSORS["out0"].astype(np.int8)), "out0 is damaged"),
+    "huge": (changed(out0=TENSORS["out0"].astype(float) * 1e30), "out0 is damaged"),
+    "floats with a scale": (changed(**{"out0.scale": np.full(128, np.nan)}), "out0 is damaged"),
+    "endless band": (changed({"creativity": {"loops": 1, "natural": 1, "noise": 1e308}}), "creativity band"),
     "odd width": (Weights(random_weights(192), {}).to_bytes(), "multiple of 128"),
     "bad band": (changed({"creativity": {"loops": 2, "natural": 1, "noise": 3}}), "creativity band"),
 }

@@ -7,14 +7,13 @@ from descant.model.kinds import LSTM, LSTM_ATTENTION, MELODY_RNN
 from descant.model.lookback import EVENTS, LOOKBACKS
 from descant.model.weights import HEAD_SIZE, KV_HEADS, WINDOW
 from descant_training.model import StepModel, Tensor, Tensors, rms
+from descant_training.recurrent.cells import advance, run_cells
 from descant_training.transformer import SHARPNESS, Transformer
 
 _FORGET_BIASES = (0, 3)  # so that a new layer's cells remember for 2 to 20 steps
 
 
 class Lstm(StepModel):
-    """Keras's own LSTM layer cannot forget in mid-row, where one passage ends and the next begins."""
-
     kind = LSTM
 
     def __init__(self, width: int, layers: int, window: int = WINDOW) -> None:
@@ -25,18 +24,12 @@ class Lstm(StepModel):
 
     def body(self, x: Tensor, batch: Tensors) -> Tensor:
         passage = ops.transpose(batch["passage"])[..., None]
-        goes_on = ops.cast(passage == ops.roll(passage, 1, 0), "float32")
+        goes_on = ops.pad(ops.cast(passage[1:] == passage[:-1], "float32"), ((1, 0), (0, 0), (0, 0)))
         x = ops.swapaxes(x, 0, 1)
         for i in range(self.depth):
-
-            def advance(memory: Tensor, step: tuple[Tensor, Tensor], layer: int = i) -> tuple[Tensor, Tensor]:
-                drive, kept = step
-                memory = ops.concatenate(self._cell(layer, drive, *ops.split(memory * kept, 2, -1)), -1)
-                return memory, memory
-
-            blank = ops.zeros((ops.shape(x)[1], 2 * self.width), "float32")
-            _, memories = ops.scan(advance, blank, (self._drive(i, x), goes_on))
-            x = x + ops.cast(self.project(memories[..., : self.width], f"emit{i}"), "float32")
+            # In float32 under any policy: so small a product gains nothing from bfloat16.
+            outputs = run_cells(self._drive(i, x), self.matrix(f"recur{i}"), goes_on)
+            x = x + ops.cast(self.project(outputs, f"emit{i}"), "float32")
         return ops.swapaxes(x, 0, 1)
 
     def step(self, feeds: Tensors) -> dict[str, Tensor]:
@@ -48,19 +41,13 @@ class Lstm(StepModel):
         x, fresh = self.embedded(feeds["steps"]), []
         before = ops.split(ops.reshape(feeds["memory"], (-1, 2 * self.depth * self.width)), 2 * self.depth, 1)
         for i in range(self.depth):
-            output, cell = self._cell(i, self._drive(i, x), *before[2 * i : 2 * i + 2])
+            output, cell = advance(self._drive(i, x) + self.project(before[2 * i], f"recur{i}"), before[2 * i + 1])
             x = x + self.project(output, f"emit{i}")
             fresh += [output, cell]
         return x, {"new_memory": ops.concatenate(fresh, 1)}
 
     def _drive(self, layer: int, x: Tensor) -> Tensor:
         return ops.cast(self.project(rms(x), f"gates{layer}"), "float32") + self.matrix(f"bias{layer}")
-
-    def _cell(self, layer: int, drive: Tensor, output: Tensor, cell: Tensor) -> list[Tensor]:
-        # In float32 under any policy: so small a product gains nothing from bfloat16.
-        enter, keep, candidate, show = ops.split(drive + ops.matmul(output, self.matrix(f"recur{layer}")), 4, -1)
-        cell = ops.sigmoid(keep) * cell + ops.sigmoid(enter) * ops.tanh(candidate)
-        return [ops.sigmoid(show) * ops.tanh(cell), cell]
 
 
 class LstmAttention(Lstm, Transformer):
