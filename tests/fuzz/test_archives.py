@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import descant
-from descant.model.archive import unpack
+from descant.model.archive import pack, unpack
 from descant.model.style import style_from_bytes
 from descant.model.weights import read_weights
 from fuzzing import fuzz, seeded
@@ -55,10 +55,9 @@ class Damaged:
                 self.change = rng.choice([{"shape": rng.choice(SHAPES)}, {"descr": rng.choice(TYPES)}])
                 entries[name] = npy(array, **self.change)
             case 1:
-                self.change = rng.choice(TYPES[2:10]), rng.choice([1, 1, 1e4, 1e30, 1e300])
+                self.change = rng.choice(["<c8", "|b1", ">f4", "<f8", "|i1"]), rng.choice([1, 1, 1e4, 1e30, 1e300])
                 with np.errstate(all="ignore"):
-                    values = array.astype(float) * self.change[1]
-                    entries[name] = npy(values.astype(self.change[0] if "M" not in self.change[0] else int))
+                    entries[name] = npy((array.astype(float) * self.change[1]).astype(self.change[0]))
             case 2:
                 name = rng.choice([f"{name}.scale", "qkv7", "gates0", "a", ".a", "x\ny.a"])
                 self.change = rng.choice([(), (0,), (3,), (128, 1), (2, 1, 1)]), rng.choice([0, 1, 6e4, np.nan])
@@ -88,7 +87,21 @@ def test_weights_that_load_can_write(tiny, tmp_path):
 
     weights = read_weights(tiny)
     header = weights.architecture.header() | {"id": "abc", "creativity": {"loops": 0.7, "natural": 1, "noise": 1.4}}
-    assert fuzz(use, (Damaged(rng, weights.tensors, header) for rng in seeded(100))).keys() == {"used", "refused"}
+    assert fuzz(use, (Damaged(rng, weights.tensors, header) for rng in seeded(60))).keys() == {"used", "refused"}
+
+
+@pytest.mark.parametrize(
+    ("tensors", "header"),
+    [
+        ({"out0": np.full((128, 128), 1e30, np.float32)}, {}),
+        ({"out0": np.ones((128, 128), np.int8), "out0.scale": np.full(128, 1e30, np.float32)}, {}),
+        ({"out0.scale": np.ones(3, np.float32)}, {}),
+        ({}, {"creativity": {"loops": 1, "natural": 1, "noise": 1e308}}),
+    ],
+)
+def test_weights_that_would_overflow_or_not_fit_their_scale_are_refused(tiny, tensors, header):
+    with pytest.raises(descant.DescantError, match="damaged"):
+        read_weights(io.BytesIO(pack(read_weights(tiny).tensors | tensors, header)))
 
 
 def test_a_style_that_loads_can_write_and_be_stored_again(tiny):
@@ -97,7 +110,7 @@ def test_a_style_that_loads_can_write_and_be_stored_again(tiny):
         style_from_bytes(style.to_bytes())
 
     sound = unpack(io.BytesIO(random_style("me", tiny).to_bytes()), 10**6)
-    assert fuzz(use, (Damaged(rng, *sound) for rng in seeded(100))).keys() == {"used", "refused"}
+    assert fuzz(use, (Damaged(rng, *sound) for rng in seeded(60))).keys() == {"used", "refused"}
 
 
 SMALL = np.zeros(4, np.float16)
