@@ -9,17 +9,18 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
-from benchmarks.browser_rig import PATIENCE_MS, Host, WorkerLine, hosting, launch
+from benchmarks.browser_rig import PATIENCE_MS, Host, WorkerLine, hosting, kept_urls, launch
 from benchmarks.harness import EXAMPLES, Row, ms, side_by_side
 from descant import Clip, Note, Track
-from descant.model.weights import WINDOW
+from descant.model.style import shipped_styles
+from descant.model.weights import DEFAULT_MODEL, WINDOW, shipped_models
 from descant.protocol.handler import Event, Handler
 from descant_exporters.onnx.engine import OnnxEngine
 from descant_site.build import build_site
 
-Asking = Callable[[Event], list[Event]]
+Writing = Callable[[], list[Event]]
 
 _PUBLISHED = 51  # notes a second: MIDInfinite on a laptop GPU
 _MELODY = EXAMPLES / "melody.mid"
@@ -51,45 +52,56 @@ def rows() -> Iterator[Row]:
         return
     with tempfile.TemporaryDirectory() as folder, hosting(Path(folder)) as host, sync_playwright() as playwright:
         build_site(Path(folder))
-        loads = []
-        for _ in range(_COLD_LOADS):
-            with launch(playwright, chromium) as browser:
-                loads.append(_cold_load(browser, host))
-        seconds, size = median(seconds for seconds, _ in loads), max(size for _, size in loads)
-        yield Row("First notes after a cold load", f"{seconds:.1f} s", "6 s", seconds <= 6)
-        yield Row("Downloaded before them, gzipped", f"{size / 1e6:.1f} MB", "25 MB", size <= 25e6)
+        yield from _loading(playwright, chromium, host)
         with launch(playwright, chromium) as browser:
             with browser.new_context() as context:
                 line = WorkerLine(context.new_page(), host.url, "wasm")
                 yield from _writing(line)
+                yield from _models_and_styles(line)
                 yield from _live(line)
             yield _large_song(browser.new_page(), host, Path(folder, "large.mid"))
 
 
-def _cold_load(browser: Browser, host: Host) -> tuple[float, int]:
+def _loading(playwright: Playwright, chromium: str, host: Host) -> Iterator[Row]:
+    cold, again, size = [], [], 0
+    for _ in range(_COLD_LOADS):
+        with launch(playwright, chromium) as browser:
+            page = browser.new_page()
+            host.sent.clear()
+            cold.append(_first_notes(page, host))
+            size = max(size, sum(len(gzip.compress(path.read_bytes(), 6)) for path in list(host.sent)))
+            while not any("/compiled-" in url for url in kept_urls(page)):
+                page.wait_for_timeout(200)
+            page.get_by_role("button", name="New song").click()
+            again.append(_first_notes(page, host))
+    yield Row("First notes after a cold load", f"{median(cold):.1f} s", "6 s", median(cold) <= 6)
+    yield Row("Downloaded before them, gzipped", f"{size / 1e6:.1f} MB", "25 MB", size <= 25e6)
+    yield Row("First notes on the next visit", f"{median(again):.1f} s")
+
+
+def _first_notes(page: Page, host: Host) -> float:
     """A visitor opens a clip while the page is still loading, and presses Continue as soon as it shows."""
-    page = browser.new_page()
-    host.sent.clear()
     page.goto(host.url)
     _open(page, _MELODY)
-    seconds = _continue(page)
-    return seconds, sum(len(gzip.compress(path.read_bytes(), 6)) for path in list(host.sent))
+    return _continue(page)
+
+
+def _band(bars: int, **options: object) -> Event:
+    return {"type": "generate", "options": {"parts": "melody,chords,bass,drums", "bars": bars, "seed": 1, **options}}
+
+
+def _native(request: Event) -> list[Event]:
+    return list(Handler().events(request))
 
 
 def _writing(line: WorkerLine) -> Iterator[Row]:
-    def band(bars: int) -> Event:
-        return {"type": "generate", "options": {"parts": "melody,chords,bass,drums", "bars": bars, "seed": 1}}
-
     def in_tab(request: Event) -> list[Event]:
         return line.ask(**request)
-
-    def native(request: Event) -> list[Event]:
-        return list(Handler().events(request))
 
     def native_onnx(request: Event) -> list[Event]:
         return list(Handler(make_engine=OnnxEngine).events(request))
 
-    tab, numpy, onnx = _notes_a_second(band(32), in_tab, native, native_onnx)
+    tab, numpy, onnx = _notes_a_second(*(partial(ask, _band(32)) for ask in (in_tab, _native, native_onnx)))
     measured = f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy"
     measured += f", {tab / _PUBLISHED:.1f}× the {_PUBLISHED} that MIDInfinite publishes"
     yield Row("32 bars of a band, on wasm", measured, "250", tab >= 250)
@@ -97,7 +109,7 @@ def _writing(line: WorkerLine) -> Iterator[Row]:
 
     midi = base64.b64encode(_MELODY.read_bytes()).decode()
     melody = {"type": "continue", "midi": midi, "options": {"bars": 8, "seed": 1}}
-    tab, numpy = side_by_side(lambda: in_tab(melody), lambda: native(melody), rounds=7)
+    tab, numpy = side_by_side(lambda: in_tab(melody), lambda: _native(melody), rounds=7)
     yield Row(
         "8 bars of melody, on wasm, warm", f"{ms(tab)}, {tab / numpy:.1f}× native NumPy's time", "0.5 s", tab <= 0.5
     )
@@ -105,10 +117,28 @@ def _writing(line: WorkerLine) -> Iterator[Row]:
     # Started as it is here, Chromium offers no software adapter: WebGPU runs on a real card or not at all.
     for engine, name in (("numpy", "NumPy in the tab"), ("webgpu", "WebGPU")):
         if line.choose(engine)["engine"] == engine:
-            tab, numpy = _notes_a_second(band(4), in_tab, native)
+            tab, numpy = _notes_a_second(partial(in_tab, _band(4)), partial(_native, _band(4)))
             yield Row(f"4 bars of a band, on {name}", f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy")
         else:
             yield Row(f"4 bars of a band, on {name}", "not measured: no graphics card")
+
+
+def _models_and_styles(line: WorkerLine) -> Iterator[Row]:
+    line.choose("wasm")
+    for model in sorted(shipped_models().keys() - {DEFAULT_MODEL}):
+        request = _band(16, model=model, parts="melody")
+        first = line.ask(**_band(1, model=model, parts="melody"))[-1]["at"]
+        tab, numpy = _notes_a_second(partial(line.ask, **request), partial(_native, request))
+        measured = f"{tab:,.0f} notes a second, {tab / numpy:.2f}× native NumPy; {ms(first)} for a bar at its first use"
+        yield Row(f"16 bars of melody by `{model}`, on wasm", measured)
+
+    # So weak a style leaves the notes as they are, so that both do the same work.
+    style = min(shipped_styles())
+    requests = _band(4), _band(4, style=f"{style}:0.000001")
+    plain, styled = _notes_a_second(*(partial(line.ask, **request) for request in requests), rounds=7)
+    yield Row("A note with a style, on wasm", f"{plain / styled:.2f}× one without", "1.03×", plain / styled <= 1.03)
+    turns = (line.ask(**_band(1, style=f"{style}:0.{turn}", parts="melody"))[-1]["at"] for turn in range(1, 6))
+    yield Row("A bar of melody after a turn of the style dial, on wasm", ms(median(turns)))
 
 
 def _live(line: WorkerLine) -> Iterator[Row]:
@@ -140,14 +170,14 @@ def _live(line: WorkerLine) -> Iterator[Row]:
     line.ask(type="cancel", id="take")
 
 
-def _notes_a_second(request: Event, *engines: Asking) -> list[float]:
+def _notes_a_second(*writers: Writing, rounds: int = 3) -> list[float]:
     notes = {}
 
-    def write(engine: Asking) -> None:
-        notes[engine] = sum(len(track["notes"]) for track in engine(request)[-2]["tracks"])
+    def write(writer: Writing) -> None:
+        notes[writer] = sum(len(track["notes"]) for track in writer()[-2]["tracks"])
 
-    times = side_by_side(*(partial(write, engine) for engine in engines), rounds=3)
-    return [notes[engine] / seconds for engine, seconds in zip(engines, times, strict=True)]
+    times = side_by_side(*(partial(write, writer) for writer in writers), rounds=rounds)
+    return [notes[writer] / seconds for writer, seconds in zip(writers, times, strict=True)]
 
 
 def _large_song(page: Page, host: Host, path: Path) -> Row:

@@ -8,7 +8,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pyodide.ffi import to_js
 
-from descant.model.engine import BLOCK, EngineMaker
+from descant.model.engine import BLOCK
 from descant.model.kinds import TRANSFORMER
 from descant.model.network import Network, load_network
 from descant.protocol.handler import Handler, Responding, parse_message
@@ -60,7 +60,7 @@ class Tab:
             answers = self._handler(make_engine).respond(request)
         for answer in answers:
             while not isinstance(answer, dict):
-                answer = answers.send((yield from answer))
+                answer = answers.send((yield from answer.__await__()))
             yield json.dumps(answer)
 
     def respond_live(self, text: str) -> Generator[Any, Any, None]:
@@ -125,12 +125,12 @@ class Tab:
             rehearsal.answer(request)
         return LiveSession(self._handler())
 
-    def _workout(self, request: Mapping[str, Any], make_engine: EngineMaker) -> Responding:
+    def _workout(self, request: Mapping[str, Any], make_engine: Callable[[Network, int], TabEngine]) -> Responding:
         """The logits of a fixed run, by which the worker checks a graphics card before it trusts it."""
         given = self._handler().given("generate", request.get("options"))
         network = load_network(given["model"], given.get("style") or ())
         engine, states = make_engine(network, request["lanes"]), []
         for feed in workout(network, engine.cache, request["lanes"], request["length"]):
-            states.append((yield engine.run(*feed)))
+            states.append(np.asarray((yield engine.run(*feed))))
         logits = all_logits(network, np.concatenate(states))
         yield {"event": "done", "id": request.get("id"), "logits": logits.ravel().tolist()}

@@ -25,12 +25,13 @@ class TabEngine:
     def __init__(self, work: "OnNumpy | OnBlocks | OnRounds", piece_size: Callable[[], int]) -> None:
         self.cache, self._work, self._piece_size = work.cache, work, piece_size
 
+    async def run(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Floats:
+        feed = Feed(steps, lanes, wanted)
+        return np.concatenate([await self._run_piece(piece) for piece in pieces(feed, self._piece_size())])
+
     @types.coroutine
-    def run(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Working:
-        states = []
-        for piece in pieces(Feed(steps, lanes, wanted), self._piece_size()):
-            states.append((yield from self._work.run(piece)))
-        return np.concatenate(states)
+    def _run_piece(self, piece: Feed) -> Working:
+        return (yield from self._work.run(piece))
 
 
 class OnNumpy:

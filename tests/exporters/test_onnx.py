@@ -1,5 +1,6 @@
 import io
 import json
+from itertools import combinations
 
 import numpy as np
 import onnx
@@ -8,14 +9,17 @@ import pytest
 import descant
 from descant.model.engine import Engine
 from descant.model.network import Network, load_network
+from descant.model.style import Dose
 from descant.model.weights import SHIPPED, Weights, read_weights, tensor_shapes
 from descant.protocol.handler import Handler
-from descant_cli import export as command
+from descant_cli import extras
 from descant_cli.main import main
 from descant_exporters.onnx import export, graph
 from descant_exporters.onnx.engine import OnnxEngine, open_session
 from descant_exporters.onnx.parity import TOLERANCE, workout, workout_logits
+from recurrent_models import random_model
 from support import EXAMPLES
+from tiny_model import random_style
 
 
 def random_checkpoint(width, layers, dtype=np.float16):
@@ -30,11 +34,36 @@ def assert_agree(network, lanes, length, session=None):
     theirs = workout_logits(network, OnnxEngine(network, lanes, session), lanes, length)
     assert ours.std() > 0.1
     np.testing.assert_allclose(theirs, ours, rtol=0, atol=TOLERANCE)
+    return theirs
 
 
 @pytest.mark.parametrize(("lanes", "length"), [(1, 4), (1, 128), (1, 2200), (2, 2200), (8, 40)])
 def test_logits_agree_through_forks_the_window_and_compaction(lanes, length):
     assert_agree(Network(read_weights(io.BytesIO(random_checkpoint(128, 2)))), lanes, length)
+
+
+@pytest.mark.parametrize(
+    ("kind", "layers"), [("transformer", 1), ("lstm", 3), ("lstm-attention", 2), ("melody-rnn", 2)]
+)
+def test_styles_add_up_on_every_kind_of_model_and_no_strength_is_no_style(tmp_path, kind, layers):
+    (path := tmp_path / "model.npz").write_bytes(random_model(kind, layers).to_bytes())
+    one, other = (Dose(random_style("mine", str(path), seed=seed), 0.5) for seed in (1, 2))
+    logits = [assert_agree(load_network(str(path), mix), 2, 8) for mix in [(), (one,), (other,), (one, other)]]
+    assert min(np.abs(a - b).max() for a, b in combinations(logits, 2)) > 10 * TOLERANCE
+    assert assert_agree(load_network(str(path), (one._replace(strength=0),)), 2, 8).tobytes() == logits[0].tobytes()
+
+
+def test_a_styled_file_holds_its_style_and_names_it(tmp_path):
+    (path := tmp_path / "model.npz").write_bytes(random_checkpoint(128, 1))
+    doses = (Dose(random_style("mine", str(path)), 0.5),)
+    data, _ = export.checked_graph(str(path), doses)
+    assert_agree(load_network(str(path), doses), 1, 4, open_session(data))
+    assert json.loads(onnx.load_from_string(data).metadata_props[0].value)["styles"] == [["mine", 0.5]]
+
+
+def test_a_recurrent_model_without_a_graph_is_refused():
+    with pytest.raises(descant.DescantError, match="NumPy only"):
+        OnnxEngine(Network(random_model("lstm", layers=1)))
 
 
 def test_a_lane_that_has_forgotten_everything_sees_only_itself():
@@ -116,6 +145,6 @@ def test_refusals_name_the_cause(tmp_path, monkeypatch, capsys, arguments, cause
 
 @pytest.mark.parametrize("arguments", [["export", "--onnx", "-o"], ["site"]])
 def test_without_the_extra_the_install_line_is_printed(tmp_path, monkeypatch, capsys, arguments):
-    monkeypatch.setattr(command, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
     assert main([*arguments, str(tmp_path / "out")]) == 1
     assert 'pip install ".[onnx]"' in capsys.readouterr().err
