@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from descant.blending import blend
-from descant.files import check_writable
 from descant.model.style import Style, find_style, load_style
 from descant.styling import parse_styles
 from descant_cli import outputs, text
@@ -19,13 +18,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     output = arguments.output or outputs.fresh_name("blend", ".npz")
-    check_writable(output)
+    outputs.check_style(output)
 
     def load_parent(name: str) -> Style:
-        parent = load_style(name)
-        for source in (find_style(name), *parent.weights_files()):
-            outputs.refuse_overwriting(output, source)
-        return parent
+        outputs.refuse_overwriting(output, find_style(name))
+        return load_style(name)
 
     style = blend(parse_styles(arguments.styles, load_parent), arguments.rank)
     style.save(output)

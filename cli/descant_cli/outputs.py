@@ -9,6 +9,7 @@ from pathlib import Path
 import descant
 from descant import Clip, DescantError
 from descant.files import check_writable
+from descant.model.style import load_style
 
 _DONE = {
     "continue": "continued",
@@ -29,6 +30,16 @@ def check(output: Path | None, source: Path | None, task: str) -> None:
 def refuse_overwriting(output: Path | None, source: Path | None) -> None:
     if output and source and os.path.exists(output) and os.path.exists(source) and output.samefile(source):  # noqa: PTH110
         raise DescantError(f"{output}: that is the input file, which is never written over; choose another name")
+
+
+def check_style(output: Path) -> None:
+    """Styles and weights are both .npz, so a slip of the name must not cost a model."""
+    check_writable(output)
+    if output.exists() and output.stat().st_size:
+        try:
+            load_style(output.absolute())
+        except DescantError:
+            raise DescantError(f"{output}: that file is not a style, so it is never written over") from None
 
 
 def fresh_name(stem: str, suffix: str) -> Path:

@@ -56,7 +56,7 @@ class Adapted(StepModel):
         return super().matrix(name) + ops.matmul(left * self._scales[name], right)
 
     def project(self, x: Tensor, name: str) -> Tensor:
-        """Through the factors in turn: merged, they would need the whole matrix's gradient, which is half as much again."""
+        """Through the factors in turn. Merged, they would need the costly gradient of the whole matrix."""
         with self.unstyled():
             frozen = super().project(x, name)
         if not (self._styled and name in self.factors):
@@ -68,7 +68,7 @@ class Adapted(StepModel):
     def style(self, name: str, model: str, about: Mapping[str, Any]) -> Style:
         """The factors as they are now. `model` is the shipped name or the path that the weights came from."""
         factors = {
-            matrix: (np.array(left) * self._scales[matrix], np.array(right))
+            matrix: (left.numpy() * self._scales[matrix], right.numpy())
             for matrix, (left, right) in self.factors.items()
         }
         return Style(name, factors, self.weights_id, Path(model).name, about)
