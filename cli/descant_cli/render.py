@@ -10,7 +10,7 @@ import descant
 from descant import Clip, DescantError, values
 from descant.errors import blaming
 from descant_bridge.audio import speaker
-from descant_bridge.audio.parts import duration
+from descant_bridge.audio.parts import duration, parts_of
 from descant_bridge.audio.sound import Sound, file_format
 from descant_bridge.audio.soundfont import SoundFont
 from descant_bridge.audio.synth import render
@@ -77,7 +77,7 @@ def _synthesised(clip: Clip, soundfont: Path) -> Sound:
 def _imagined(arguments: Namespace, clip: Clip | None) -> Sound:
     if not 0 < len(arguments.prompt.strip()) <= _LONGEST_PROMPT:
         raise DescantError(f'describe a sound in up to {_LONGEST_PROMPT} characters, as in: --prompt "dusty Rhodes"')
-    length = duration(clip) if clip else _USUAL_SECONDS
+    length = duration(parts_of(clip)) if clip else _USUAL_SECONDS
     with blaming("seconds"):
         seconds = values.number(0.1, _MOST_SECONDS)(arguments.seconds or min(max(length, 1), _MOST_SECONDS))
     with blaming("seed"):

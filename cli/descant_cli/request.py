@@ -11,6 +11,7 @@ from descant import Clip, DescantError, values
 from descant.errors import blaming
 from descant.files import write_whole
 from descant.model.engine import Engine, EngineMaker
+from descant.music.clip import nearest_bpm
 from descant.options import WRITING, declared_for, parse_options
 from descant.protocol.clips import check_object, read_clip, read_field
 from descant.protocol.handler import Event, error_event, parse_message
@@ -52,7 +53,7 @@ def compose_for_daw(
     bpm, meter = float(clip.bpm_at(0)), clip.meters[0]
     usual: dict[str, object] = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
     if task == "generate":
-        usual |= {"bpm": min(max(bpm, 20), 400), "meter": meter}
+        usual |= {"bpm": nearest_bpm(bpm), "meter": meter}
     elif not any(track.notes for track in clip.tracks[: None if task == "accompany" else 1]):
         raise DescantError(f"the selected clip has no notes to {task}")
     chosen = {name: value for name, value in usual.items() if name in declared_for(task)}

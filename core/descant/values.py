@@ -141,12 +141,18 @@ def meter(value: object) -> Meter:
     return int(found[1]), int(found[2])
 
 
-def bar_range(value: object) -> tuple[int, int]:
+def _ends(value: object, highest: int, wanted: str) -> tuple[int, int]:
+    """Of a range of whole numbers from 1. One number is both ends."""
     ends = value if isinstance(value, list | tuple) else re.split(_DASH, text(value))
     try:
-        first, last = map(whole(1, limits.CLIP_BARS), [*ends] * 2 if len(ends) == 1 else ends)
+        first, last = map(whole(1, highest), [*ends] * 2 if len(ends) == 1 else ends)
     except ValueError:
-        raise DescantError(f"must be a bar or a range such as 5-6, counted from 1, not {value!r}") from None
+        raise DescantError(f"must be {wanted}, not {value!r}") from None
+    return first, last
+
+
+def bar_range(value: object) -> tuple[int, int]:
+    first, last = _ends(value, limits.CLIP_BARS, "a bar or a range such as 5-6, counted from 1")
     if first > last:
         raise DescantError(f"{value!r} ends before it begins")
     return first, last
@@ -168,9 +174,5 @@ def grid(value: object) -> int:
 
 
 def velocity_range(value: object) -> tuple[int, int]:
-    ends = value if isinstance(value, list | tuple) else re.split(_DASH, text(value))
-    try:
-        low, high = sorted(map(whole(1, 127), [*ends] * 2 if len(ends) == 1 else ends[:3]))
-    except ValueError:
-        raise DescantError(f"must be a range within 1-127, such as 40-100, not {value!r}") from None
+    low, high = sorted(_ends(value, 127, "a range within 1-127, such as 40-100"))
     return low, high

@@ -6,6 +6,7 @@ from dataclasses import replace
 from descant import Clip, Note, Track
 from descant.arrays import Ints
 from descant.model.fields import BEAT, DURATIONS, FINE
+from descant.music.clip import SLOWEST_BPM
 from descant.music.events import bar_length
 from descant.music.grid import EARLY, Grid
 from descant.music.roles import DRUM_CHANNEL
@@ -34,7 +35,7 @@ def normal_form(clip: Clip, bars: int) -> Clip:
         else:
             tracks.append(Track(notes, part.role.title(), clip.tracks[part.tracks[0]].program, number, part.role))
     bpm = round(float(clip.bpm_at(split / BEAT)))
-    return replace(Clip.of(tracks, max(bpm, 20), meter), length=end / BEAT)
+    return replace(Clip.of(tracks, max(bpm, SLOWEST_BPM), meter), length=end / BEAT)
 
 
 def _is_one_voice(part: Part, rows: Ints) -> bool:

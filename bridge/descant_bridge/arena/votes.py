@@ -8,6 +8,7 @@ from descant.protocol.handler import Event
 from descant_bridge.arena.briefs import Brief
 from descant_bridge.arena.matches import Match
 from descant_bridge.arena.ratings import ENOUGH_VOTES, WIDEST_MARGIN, Rating, Tally, rate
+from descant_bridge.library.names import storable
 from descant_bridge.storage import Database
 
 SCORES = {"a": 1.0, "tie": 0.5, "b": 0.0}
@@ -46,11 +47,11 @@ class Votes:
                 raise DescantError("has had its vote", "match")
             connection.executemany(
                 "INSERT INTO contestants VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name",
-                [(one.id, _storable(one.name)) for one in (a, b)],
+                [(one.id, storable(one.name)) for one in (a, b)],
             )
             connection.execute(
                 "INSERT INTO votes (match, a, b, score, source, seed) VALUES (?, ?, ?, ?, ?, ?)",
-                [match.id, a.id, b.id, SCORES[choice], _storable(match.brief.source), match.seed],
+                [match.id, a.id, b.id, SCORES[choice], storable(match.brief.source), match.seed],
             )
 
     def heard(self) -> set[str]:
@@ -79,8 +80,3 @@ class Votes:
             "ratings": [r._asdict() | {"name": names[r.id], "provisional": r.provisional} for r in ratings],
             "caveat": _TOO_FEW if any(rating.provisional for rating in ratings) else None,
         }
-
-
-def _storable(name: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return name.encode(errors="replace").decode()

@@ -1,7 +1,7 @@
 """A clip as its instruments hear it: in seconds, with the pedals worked into the lengths of the notes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,13 +9,25 @@ import numpy as np
 
 from descant.arrays import Doubles
 from descant.music.clip import Clip, Track
-from descant.music.events import BANK, BEND, CONTROL, PROGRAM, SOSTENUTO, SUSTAIN, Event, note_table
+from descant.music.events import (
+    BANK,
+    BEND,
+    CONTROL,
+    DATA_ENTRY,
+    NRPN,
+    PROGRAM,
+    RPN,
+    SOSTENUTO,
+    SUSTAIN,
+    Event,
+    note_table,
+)
 
 LONGEST_NOTE = 300  # seconds
 _SHORTEST_NOTE = 0.02
 _FAR = 1e13  # beats; the last tempo holds until here
 _LAST_CHORD = 4  # seconds that a pedal which is never lifted holds the last notes
-_DATA_ENTRY, _NRPN, _RPN, _RESET = (6, 38), (99, 98), (101, 100), 121
+_RESET = 121  # the controller that resets the others
 _MPE_BEND_RANGE = (101, 0), (100, 0), (6, 48)
 
 
@@ -47,9 +59,9 @@ def parts_of(clip: Clip) -> list[Part]:
     return parts
 
 
-def duration(clip: Clip) -> float:
+def duration(parts: Iterable[Part]) -> float:
     """In seconds, to the end of the last note."""
-    return max(float(part.notes[:, 1].max()) for part in parts_of(clip))
+    return max(float(part.notes[:, 1].max()) for part in parts)
 
 
 def _instruments(clip: Clip) -> Iterator[tuple[Track, Doubles, list[Event]]]:
@@ -57,19 +69,14 @@ def _instruments(clip: Clip) -> Iterator[tuple[Track, Doubles, list[Event]]]:
     groups = defaultdict(list)
     for index, track in enumerate(clip.tracks):
         if track.notes:
-            groups[index if track.program is None else (track.port, track.channel, track.program, track.drums)].append(
-                track
-            )
+            instrument = index if track.program is None else (track.port, track.channel, track.program, track.drums)
+            groups[instrument].append(track)
     for tracks in groups.values():
         first = tracks[0]
         events = sorted({event for track in tracks for event in clip.controls(track)})
         channels = defaultdict(list)
         for track in tracks:
-            # Each note of an MPE track has a channel of its own, and bends with that.
-            spelled = track.spellings and zip(
-                track.spellings.notes, (track.spellings.rows[:, 2] & 0x0F).tolist(), strict=True
-            )
-            own = dict(spelled or ())
+            own = track.spellings.channels if track.spellings else {}
             for note in track.notes:
                 channels[own.get(note, track.channel)].append(note)
         for channel, notes in channels.items():
@@ -80,7 +87,7 @@ def _heard_on(channel: int, manager: int, events: Sequence[Event]) -> list[Event
     """An MPE member also follows the manager channel's pedals, volume and program, but has its own bend."""
 
     def is_shared(data: bytes) -> bool:
-        return data[0] == PROGRAM | manager or (data[0] == CONTROL | manager and data[1] not in (*_DATA_ENTRY, *_RPN))
+        return data[0] == PROGRAM | manager or (data[0] == CONTROL | manager and data[1] not in (*DATA_ENTRY, *RPN))
 
     opening = [Event(0, 0, _control(*pair)) for pair in _MPE_BEND_RANGE] * (channel != manager)
     return opening + [event for event in events if event.data[0] & 0x0F == channel or is_shared(event.data)]
@@ -88,7 +95,7 @@ def _heard_on(channel: int, manager: int, events: Sequence[Event]) -> list[Event
 
 def _settings(times: Sequence[float], events: Sequence[Event], drums: bool) -> Iterator[Setting]:
     """Each stands alone, so that playing can begin anywhere: a data entry carries the parameter that it is for."""
-    parameter = dict.fromkeys(_RPN, 127)
+    parameter = dict.fromkeys(RPN, 127)
     for second, event in zip(times, events, strict=True):
         kind, *values = event.data
         message = bytes([kind & 0xF0, *(min(value, 127) for value in values)])
@@ -96,14 +103,14 @@ def _settings(times: Sequence[float], events: Sequence[Event], drums: bool) -> I
             yield Setting(second, message[:1], (message,))
         elif message[0] != CONTROL or (drums and message[1] == BANK):
             continue
-        elif message[1] in _RPN:
+        elif message[1] in RPN:
             parameter[message[1]] = message[2]
-        elif message[1] in _DATA_ENTRY:
+        elif message[1] in DATA_ENTRY:
             chosen = tuple(_control(*pair) for pair in parameter.items())
             yield Setting(second, b"".join([*chosen, message[:2]]), (*chosen, message))
         else:
-            if message[1] in (*_NRPN, _RESET):
-                parameter = dict.fromkeys(_RPN, 127)
+            if message[1] in (*NRPN, _RESET):
+                parameter = dict.fromkeys(RPN, 127)
             yield Setting(second, message[:2], (message,))
 
 

@@ -12,7 +12,7 @@ from descant.errors import DescantError
 from descant.music.clip import Clip, Track
 from descant.music.events import END_OF_TRACK, LAST, PROGRAM, Event, Note, tempo_event
 from descant.music.roles import DRUM_CHANNEL
-from descant_bridge.audio.parts import Part, Setting, parts_of
+from descant_bridge.audio.parts import Part, Setting, duration, parts_of
 from descant_bridge.audio.sound import Sound
 from descant_bridge.audio.soundfont import Key, SoundFont
 
@@ -30,7 +30,7 @@ _WAV_HEADER = 44
 def render(clip: Clip, font: SoundFont, progress: Callable[[float], object] = lambda share: None) -> Sound:
     clip.require_notes()
     parts = parts_of(clip)
-    length = max(part.notes[:, 1].max() for part in parts)
+    length = duration(parts)
     if length > LONGEST_CLIP:
         raise DescantError(f"the clip lasts {length / 3600:,.1f} hours; the limit for audio is {LONGEST_CLIP // 3600}")
     return Sound(_blocks(parts, length, font, progress), RATE)
@@ -144,5 +144,5 @@ def _as_midi(players: dict[int, Part]) -> bytes:
             for order, (second, message) in enumerate(messages)
         ]
         tracks.append(Track(notes, channel=channel, role="melody", events=events))
-    end = max(part.notes[:, 1].max() for part in players.values()) + _TAIL
+    end = duration(players.values()) + _TAIL
     return Clip(tracks, [[tempo_event(0, 60), Event(end, LAST, END_OF_TRACK)]], _TICKS).to_bytes()

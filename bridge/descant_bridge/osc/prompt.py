@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from descant.live.predictor import Prediction
-from descant.music.clip import Clip
+from descant.music.clip import Clip, nearest_bpm
 from descant.music.events import bar_length
 from descant.music.grid import Grid
 from descant.music.timing import Hints
@@ -26,7 +26,7 @@ def prompt_from(clip: Clip, merge: bool) -> tuple[list[Prediction], dict[str, ob
             notes.append(Prediction(instrument_of(inst), note.pitch, onset, note.velocity, duration))
     notes = sorted(notes, key=lambda note: note.time)[-_MOST_NOTES:]
     first_line = notes[0].time - (notes[0].time - float(last_line)) % bar_length(meter)
-    options = {"bpm": min(max(float(grid.bpm(last_line)), 20), 400), "meter": meter}
+    options = {"bpm": nearest_bpm(float(grid.bpm(last_line))), "meter": meter}
     return [note._replace(time=max(note.time - first_line, 0)) for note in notes], options
 
 

@@ -73,7 +73,7 @@ class _Server:
             )
         except DescantError as error:
             self._report(error)
-            reply = Message(REFUSAL, [f"{error!s:.1000}"])
+            reply = Message(REFUSAL, [str(error)])
         if reply:
             with suppress(OSError):  # a full queue loses the reply, as UDP may
                 self._udp.sendto(reply.datagram(), client)
@@ -81,4 +81,4 @@ class _Server:
     def _report(self, error: DescantError) -> None:
         if (now := time.monotonic()) >= self._quiet_until:
             self._quiet_until = now + _QUIET_SECONDS
-            self._complain(DescantError(f"{error!s:.1000}", "OSC"))
+            self._complain(DescantError(str(error), "OSC"))

@@ -2,9 +2,10 @@
 
 from collections import deque
 
+from descant.music.clip import DEFAULT_BPM, nearest_bpm
+
 TICK, START, CONTINUE, STOP, SONG_POSITION = 0xF8, 0xFA, 0xFB, 0xFC, 0xF2
 TICKS_A_BEAT = 24
-SLOWEST_BPM, FASTEST_BPM = 20, 400
 AHEAD_SECONDS = 0.1  # by which a DAW's first notes may come before its first tick
 _LOST_SECONDS = 1.0
 _ALMOST_A_TICK = 0.999
@@ -25,7 +26,7 @@ class MidiClock:
     """It never runs past a tick that has not come, so nothing drifts and nothing sounds after the DAW has stopped."""
 
     def __init__(self) -> None:
-        self.bpm = 120.0
+        self.bpm = DEFAULT_BPM
         self.stopped = True
         self._tick = -1  # the latest; after a jump, the one before the first to come
         self._ticked_at: float | None = None  # None until the first tick after a start or jump
@@ -61,5 +62,4 @@ class MidiClock:
             self._times.clear()
         self._times.append(now)
         if (seconds := now - self._times[0]) > 0:
-            bpm = (len(self._times) - 1) / TICKS_A_BEAT / seconds * 60
-            self.bpm = min(max(bpm, SLOWEST_BPM), FASTEST_BPM)
+            self.bpm = nearest_bpm((len(self._times) - 1) / TICKS_A_BEAT / seconds * 60)

@@ -7,12 +7,11 @@ from itertools import count
 
 from descant import values
 from descant.errors import DescantError
-from descant.music.clip import DEFAULT_METER
+from descant.music.clip import DEFAULT_METER, FASTEST_BPM, SLOWEST_BPM
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Event
 from descant_bridge import limits
 from descant_bridge.client import Client, Message, Route
-from descant_bridge.ports.clocks import FASTEST_BPM, SLOWEST_BPM
 from descant_bridge.ports.link import LOST, Link
 from descant_bridge.ports.phrases import read_phrase
 from descant_bridge.turns import Seat
@@ -25,9 +24,7 @@ class Ports:
     """There is one pair of ports, which all clients share. A phrase lives as long as the request that plays it."""
 
     def __init__(self, jack: bool = False) -> None:
-        self.listeners: list[
-            Callable[[Event], object]
-        ] = []  # of `transport`, `trigger`, `unplugged` and `closed` events
+        self.listeners: list[Callable[[Event], object]] = []  # of `transport`, `trigger`, `unplugged` and `closed`
         self._jack = jack
         self._link: Link | None = None
         self._opened_as: object = None

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from descant.errors import DescantError
 from descant.music.clip import DEFAULT_METER
-from descant.music.events import Meter
+from descant.music.events import Meter, bar_length
 from descant.protocol.handler import Event
 from descant_bridge.ports.capture import Capture
 from descant_bridge.ports.clocks import AHEAD_SECONDS, MidiClock, OwnClock
@@ -93,7 +93,7 @@ class Stage:
 
     @property
     def _bar(self) -> float:
-        return 4 * self._meter[0] / self._meter[1]
+        return bar_length(self._meter)
 
     def _line_from(self, beat: float) -> float:
         return math.ceil((beat - EPSILON) / self._bar) * self._bar

@@ -8,9 +8,8 @@ from descant.model.fields import DRUMS, SLOTS, PartFields
 from descant.music.instruments import SOUND_EFFECTS
 from descant.music.parts import find_part
 
-Instrument = (
-    str | int
-)  # a role or a General MIDI name, a program from 0, "unknown", or any of those with " #2" after it
+# A role or a General MIDI name, a program from 0, "unknown", or any of those with " #2" after it.
+Instrument = str | int
 
 
 class Instruments:

@@ -116,9 +116,8 @@ class Predictor:
             if column == SLOT:
                 chances[self._instruments.labels[at]] += chance
             else:
-                chances[parsed[field].nearest(at / BEAT if column == TICK else _DRAWN[column - 2][1][at].item())] += (
-                    chance
-                )
+                value = at / BEAT if column == TICK else _DRAWN[column - 2][1][at].item()
+                chances[parsed[field].nearest(value)] += chance
         return dict(chances)
 
     def _allowed(self, limits: dict[str, Any]) -> tuple[Allowed, dict[str, Limit], int]:

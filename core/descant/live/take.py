@@ -75,8 +75,7 @@ class LiveTake(Take):
         for ahead in range(max(self._shown, number), number + 2):
             self.stream.show(lineup.cycle.bar(ahead))
         self._shown = number + 2
-        self.stream.bars = [replace(self.bar, given=())]
-        self._open_bar(0, slots)
+        self.stream.begin(self.bar, *self._open_turns(0, slots))
 
     def hear(self, note: GridNote) -> None:
         """Put a note into the stream, no earlier than the latest one."""

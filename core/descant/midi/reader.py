@@ -13,7 +13,7 @@ from descant.errors import DescantError
 from descant.files import PathLike
 from descant.midi.channels import Channels
 from descant.midi.pairing import pair, pressed
-from descant.midi.smf import ORDER, PITCH, STATUS, TICK, VELOCITY, Listed, RawFile, RawTrack, split
+from descant.midi.smf import ORDER, PITCH, STATUS, TICK, TOO_MANY_TRACKS, VELOCITY, Listed, RawFile, RawTrack, split
 from descant.music.clip import Clip, Track
 from descant.music.events import (
     BEND,
@@ -35,7 +35,6 @@ from descant.music.roles import infer_role
 
 _FINEST_NEEDED = 96  # ticks a beat that new notes need
 _SMPTE_RESOLUTION = 9600
-_TOO_MANY_TRACKS = f"the file has more than {limits.TRACKS:,} tracks, the limit"
 
 
 def load(path: PathLike) -> Clip:
@@ -68,9 +67,9 @@ def from_bytes(data: bytes) -> Clip:
     for routed in (routed for track in file.tracks for routed in _by_port(track)):
         chunks.append(_Chunk(routed, file.division))
         if len(chunks) > limits.TRACKS:
-            raise DescantError(_TOO_MANY_TRACKS)
+            raise DescantError(TOO_MANY_TRACKS)
     if sum(len(chunk.parts) for chunk in chunks) > limits.TRACKS:
-        raise DescantError(_TOO_MANY_TRACKS)
+        raise DescantError(TOO_MANY_TRACKS)
     channels = Channels((chunk.port, events) for chunk in chunks for events in (chunk.events, *chunk.parts.values()))
     return Clip(
         tracks=tuple(track for index, chunk in enumerate(chunks) for track in chunk.tracks(index, channels)),
@@ -122,7 +121,7 @@ def _by_port(track: RawTrack) -> list[RawTrack]:
     if len(routes) == len({data[:2] for data in routes}):
         return [track]
     if len(routes) > limits.TRACKS:
-        raise DescantError(_TOO_MANY_TRACKS)
+        raise DescantError(TOO_MANY_TRACKS)
     numbers = {data: number for number, data in enumerate(routes)}
     ports = np.array([0, *(numbers[data] for _, data in switches)])  # what comes before any switch joins the first
 

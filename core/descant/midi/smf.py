@@ -19,6 +19,7 @@ from descant.music.events import END_OF_TRACK, META, METER, SYSEX, TEMPO
 Listed = tuple[int, int, bytes]  # a tick, and an Event's order and data
 TICK, ORDER, STATUS, PITCH, VELOCITY = range(5)  # the columns of RawTrack.keys
 LONGEST_DELTA = (1 << 28) - 1  # ticks
+TOO_MANY_TRACKS = f"the file has more than {limits.TRACKS:,} tracks, the limit"
 
 _OTHER_FORMATS = {
     (b"<!doctype", b"<html", b"<head", b"<body", b"<script", b"<!--"): "a web page",
@@ -66,7 +67,7 @@ def split(data: bytes) -> RawFile:
         if kind != b"MTrk":  # an unknown chunk is skipped by its length, junk by searching
             at = end if kind.isalnum() and end <= len(data) else data.find(b"MTrk", at + 1)
         elif len(file.tracks) == limits.TRACKS:
-            raise DescantError(f"the file has more than {limits.TRACKS:,} tracks, the limit")
+            raise DescantError(TOO_MANY_TRACKS)
         else:
             end = _true_end(data, at + 8, end)
             stop = _read_track(file, data, at + 8, min(end, len(data)))

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from descant.arrays import Doubles
+from descant.arrays import Doubles, Flags
 from descant.errors import DescantError
 from descant.files import PathLike, write_whole
 from descant.music.events import (
+    CONTROL,
     METER,
+    SUSTAIN,
     SYSEX,
     TEMPO,
     Event,
@@ -24,9 +26,9 @@ from descant.music.events import (
     tempo_event,
 )
 from descant.music.instruments import PROGRAM_NAMES
-from descant.music.roles import DRUM_CHANNEL, infer_role
+from descant.music.roles import DRUM_CHANNEL, infer_role, keyswitches
 
-DEFAULT_BPM = 120.0
+DEFAULT_BPM, SLOWEST_BPM, FASTEST_BPM = 120.0, 20, 400
 DEFAULT_METER = (4, 4)
 
 
@@ -54,6 +56,11 @@ class Track:
     @cached_property
     def table(self) -> Doubles:
         return note_table(self.notes)
+
+    @cached_property
+    def audible(self) -> Flags:
+        """Which notes make a sound: all but a pitched track's keyswitches."""
+        return np.ones(len(self.notes), bool) if self.drums else ~keyswitches(self.table, self.program)
 
     @property
     def drums(self) -> bool:
@@ -100,6 +107,11 @@ class Clip:
         """The events on a track's channel, with those that the file keeps on a track of their own."""
         return sorted([*track.events, *self._detached.get((track.port, track.channel), ())])
 
+    def pedal(self, track: Track) -> list[tuple[float, bool]]:
+        """The beats at which a track's sustain pedal is set, and whether it is down from each."""
+        sustain = bytes((CONTROL | track.channel, SUSTAIN))
+        return [(event.beat, event.data[2] >= 64) for event in self.controls(track) if event.data[:2] == sustain]
+
     def to_bytes(self) -> bytes:
         """The clip as a standard MIDI file."""
         from descant.midi.writer import write_midi  # it imports this module
@@ -126,3 +138,8 @@ class Clip:
                 if event.data[0] < SYSEX:
                     found.setdefault((port, event.data[0] & 0x0F), []).append(event)
         return found
+
+
+def nearest_bpm(bpm: float) -> float:
+    """A file or a DAW may have a tempo that the `bpm` option refuses."""
+    return min(max(bpm, SLOWEST_BPM), FASTEST_BPM)

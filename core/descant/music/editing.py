@@ -9,6 +9,7 @@ from descant.errors import DescantError, blaming
 from descant.music.clip import Clip, Track
 from descant.music.events import (
     CONTROL,
+    DATA_ENTRY,
     DEVICE_NAME,
     END_OF_TRACK,
     INSTRUMENT_NAME,
@@ -16,7 +17,9 @@ from descant.music.events import (
     LAST,
     METER,
     NOTE_ON,
+    NRPN,
     PORT,
+    RPN,
     SYSEX,
     TEMPO,
     TRACK_NAME,
@@ -27,7 +30,7 @@ from descant.music.parts import NewPart
 from descant.music.roles import DRUM_CHANNEL
 
 _LASTING = (TRACK_NAME, INSTRUMENT_NAME, PORT, DEVICE_NAME, TEMPO, METER, KEY_SIGNATURE)
-_PARAMETER_CONTROLS = (6, 38, 98, 99, 100, 101)  # these only make sense in their sequence
+_PARAMETER_CONTROLS = (*RPN, *NRPN, *DATA_ENTRY)  # these only make sense in their sequence
 
 
 def find_tracks(clip: Clip, wanted: str) -> list[int]:

@@ -12,6 +12,8 @@ NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, PRESSURE, BEND, SYSEX, META = 0x80, 0x90, 0
 TRACK_NAME, INSTRUMENT_NAME, DEVICE_NAME, PORT = b"\xff\x03", b"\xff\x04", b"\xff\x09", b"\xff\x21"
 END_OF_TRACK, TEMPO, METER, KEY_SIGNATURE = b"\xff\x2f", b"\xff\x51", b"\xff\x58", b"\xff\x59"
 BANK, VOLUME, EXPRESSION, SUSTAIN, SOSTENUTO = 0, 7, 11, 64, 66
+# Controllers that choose a parameter, such as the bend's range, and that then set it. Each pair is coarse, then fine.
+RPN, NRPN, DATA_ENTRY = (101, 100), (99, 98), (6, 38)
 
 # Events of one tick keep their order in the file. Added ones go before or after all of those.
 FIRST, LAST = -1, 1 << 40
@@ -41,6 +43,11 @@ class Spellings(NamedTuple):
 
     notes: Sequence[Note]  # in order
     rows: Ints  # for each: the orders of its note-on and its note-off, and the note-off's status and velocity
+
+    @property
+    def channels(self) -> dict[Note, int]:
+        """Each note of an MPE track has one of its own, and bends with that."""
+        return dict(zip(self.notes, (self.rows[:, 2] & 0x0F).tolist(), strict=True))
 
 
 def note_table(notes: Iterable[Note]) -> Doubles:

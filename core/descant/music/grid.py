@@ -10,9 +10,8 @@ from descant import limits
 from descant.arrays import Doubles, Ints
 from descant.errors import DescantError
 from descant.music.clip import Clip
-from descant.music.events import CONTROL, SUSTAIN, Meter, bar_length
+from descant.music.events import Meter, bar_length
 from descant.music.meters import Changes, bar_lines, stated_meters, tidied, with_whole_last_bar
-from descant.music.roles import keyswitches
 from descant.music.timing import Hints, free_time
 
 EARLY = 0.1  # quarters by which a played note may anticipate its bar
@@ -28,10 +27,7 @@ class Grid:
 
     def __init__(self, clip: Clip, hints: Hints) -> None:
         self._clip, self._hints = clip, hints
-        tables = [
-            track.table * [1, 0, 1, 1] if track.drums else track.table[~keyswitches(track.table, track.program)]
-            for track in clip.tracks
-        ]
+        tables = [track.table * [1, 0, 1, 1] if track.drums else track.table[track.audible] for track in clip.tracks]
         notes = np.concatenate([np.empty((0, 4)), *tables])
         order = np.argsort(notes[:, 0], kind="stable")
         self._notes = notes = notes[order]
@@ -142,8 +138,7 @@ def _pedal_release(clip: Clip, after: float) -> float:
     """The beat at which a sustain pedal that is down at this one is lifted. This one if none is."""
     release = after
     for track in (track for track in clip.tracks if track.notes and track.notes[-1].onset > after - 1):
-        sustain = bytes((CONTROL | track.channel, SUSTAIN))
-        pedal = [(event.beat, event.data[2] >= 64) for event in clip.controls(track) if event.data[:2] == sustain]
+        pedal = clip.pedal(track)
         if [down for beat, down in pedal if beat <= after][-1:] == [True]:
             release = max(release, next((beat for beat, down in pedal if beat > after and not down), after))
     return release

@@ -9,12 +9,11 @@ from descant.arrays import Doubles
 from descant.music.clip import Clip, Track
 from descant.music.grid import EARLY, Grid
 from descant.music.keys import Key, class_weights, estimate_key
-from descant.music.roles import keyswitches
 
 
 def pitched_notes(clip: Clip) -> Doubles:
     """A table of the notes that have a pitch to be heard."""
-    tables = [track.table[~keyswitches(track.table, track.program)] for track in clip.tracks if not track.drums]
+    tables = [track.table[track.audible] for track in clip.tracks if not track.drums]
     return np.concatenate([np.empty((0, 4)), *tables])
 
 

@@ -14,7 +14,7 @@ from descant.music.chords import Chord, triad_roots
 from descant.music.keys import Key, estimate_key, fitted_scale
 from descant.writing.job import Job
 from descant.writing.plan import AVOID
-from descant.writing.view import DURATION, PITCH, TICK, Part
+from descant.writing.view import DURATION, PITCH, TICK, Part, end_ticks
 
 # Logit penalties. Each was set on the tuning half of the songs in `just quality`.
 _OUTSIDE_KEY, _OUTSIDE_MODE = 1.5, 4.0  # a key that was asked for, and one in a scale that the model has no field for
@@ -174,7 +174,7 @@ class Harmony:
         parts = [part for part in self._shown if part.role == "chords"] or self._shown
         rows: Ints = np.concatenate([part.between(self._start - 16 * BEAT, self._end) for part in parts])
         onsets = rows[:, TICK] - self._start - 1  # a played note may be a tick late
-        ends = onsets + np.rint(DURATIONS[rows[:, DURATION]] * BEAT).astype(np.int64) + 1
+        ends = end_ticks(rows) - self._start
         changes = np.zeros((self._end - self._start + 1, 12), np.float32)
         for ticks, change in ((onsets, 1), (ends, -1)):
             np.add.at(changes, (ticks.clip(0, len(changes) - 1), rows[:, PITCH] % 12), change)

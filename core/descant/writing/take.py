@@ -49,7 +49,7 @@ class Take:
             bar = plan.bars[index]
             if plan.echoes:
                 self._echo(index + plan.lookahead)
-            self._open_bar(index, range(len(self._turns)))
+            self.stream.open_bar(index, *self._open_turns(index, range(len(self._turns))))
             notes: list[Written] = []
             while True:
                 yield from self._choose_turn()
@@ -61,12 +61,13 @@ class Take:
             self.bars.append(notes)
         yield NOTHING
 
-    def _open_bar(self, index: int, slots: Iterable[int]) -> None:
+    def _open_turns(self, index: int, slots: Iterable[int]) -> tuple[list[int], frozenset[int]]:
+        """For the stream, which is to open the bar next: the slots that must sound in it, and those that are cued."""
         stream, bar = self.stream, self._plan.bars[index]
         due = [slot for slot in slots if self._turns[slot].open_bar(index, stream.has_entered(bar, slot))]
         self.openings.append(self.steps_run + len(stream.steps))
-        stream.open_bar(index, due, frozenset(slot for slot in due if self._turns[slot].cued))
         self._untold, self._position, self._slot = NO_REPORT, -1, 0
+        return due, frozenset(slot for slot in due if self._turns[slot].cued)
 
     def _choose_turn(self) -> Asking:
         """Move on to the position and slot of the next note, or to NEXT_BAR."""

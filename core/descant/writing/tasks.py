@@ -11,7 +11,7 @@ from descant.moods import MOODS
 from descant.music.clip import DEFAULT_METER, Clip
 from descant.music.editing import find_tracks, with_parts, with_resumed_meter, with_roles
 from descant.music.grid import Grid
-from descant.music.keys import SCALES, Key, estimate_key
+from descant.music.keys import Key, estimate_key
 from descant.music.summary import key_of
 from descant.options import Options
 from descant.writing.drafts import humanizing, varying
@@ -140,6 +140,6 @@ def _key_for(options: Options, heard: Key | None) -> Key | None:
     key = options.key or heard
     if options.scale:
         return Key(key.tonic if key else 0, options.scale)
-    if key and options.mood and not options.key and key.minor != (4 not in SCALES[MOODS[options.mood].scale]):
+    if key and options.mood and not options.key and key.minor != Key(0, MOODS[options.mood].scale).minor:
         return Key((key.tonic + 3) % 12) if key.minor else Key((key.tonic + 9) % 12, "minor")
     return key

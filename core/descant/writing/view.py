@@ -12,6 +12,7 @@ from descant.model.fields import (
     DRUM_DURATION,
     DRUM_PITCHES,
     DRUMS,
+    DURATIONS,
     FINE,
     MELODY,
     ON_GRID,
@@ -19,9 +20,8 @@ from descant.model.fields import (
     duration_bins,
 )
 from descant.music.clip import Clip, Track
-from descant.music.events import CONTROL, SUSTAIN
 from descant.music.instruments import SOUND_EFFECTS
-from descant.music.roles import keyswitches, names_melody
+from descant.music.roles import names_melody
 from descant.writing.ruler import Ruler
 
 TICK, PITCH, DURATION, VELOCITY, OFFSET, TRACK, NOTE = range(7)  # the columns of Part.rows
@@ -46,6 +46,10 @@ class Part:
 
 def is_effect(track: Track) -> bool:
     return not track.drums and track.program in SOUND_EFFECTS
+
+
+def end_ticks(rows: Ints) -> Ints:
+    return rows[:, TICK] + np.rint(DURATIONS[rows[:, DURATION]] * BEAT).astype(np.int64)
 
 
 def view_parts(clip: Clip, ruler: Ruler, indices: Sequence[int]) -> list[Part]:
@@ -98,16 +102,14 @@ def _rows(clip: Clip, ruler: Ruler, index: int) -> Ints:
         rows[:, DURATION] = DRUM_DURATION
         return rows
     rows[:, DURATION] = duration_bins((ruler.ticks(_pedalled_ends(clip, track)) - onsets) / BEAT)
-    return rows[~keyswitches(notes, track.program)]
+    return rows[track.audible]
 
 
 def _pedalled_ends(clip: Clip, track: Track) -> Doubles:
     """When each note stops: at the pedal's release, unless its pitch is struck again first."""
     notes = track.table
     ends = notes[:, 0] + notes[:, 1]
-    sustain = bytes((CONTROL | track.channel, SUSTAIN))
-    pedal = [(event.beat, event.data[2] >= 64) for event in clip.controls(track) if event.data.startswith(sustain)]
-    if not pedal:
+    if not (pedal := clip.pedal(track)):
         return ends
     beats, down = np.array([(-np.inf, False), *pedal]).T
     latest = np.searchsorted(beats, ends, "right") - 1

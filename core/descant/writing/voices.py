@@ -23,7 +23,7 @@ from descant.values import DENSITY_FACTORS, LENGTHS
 from descant.writing.habits import Habits, assumed, measured
 from descant.writing.job import Job
 from descant.writing.plan import FORBID, Pace, Voice
-from descant.writing.view import DURATION, PITCH, TICK, Part
+from descant.writing.view import PITCH, TICK, Part, end_ticks
 
 _FOUR_BEATS = 4 * BEAT
 _PITCHES = np.arange(128)
@@ -141,5 +141,5 @@ def _line(job: Job, part: Part) -> list[tuple[int, int]]:
 def _held(job: Job, part: Part) -> list[tuple[int, int]]:
     start = int(job.ruler.lines[job.first])
     rows = part.between(start - 16 * BEAT, start)
-    ends = rows[:, TICK] + np.rint(DURATIONS[rows[:, DURATION]] * BEAT).astype(np.int64)
+    ends = end_ticks(rows)
     return list(zip(ends[ends > start].tolist(), rows[ends > start, PITCH].tolist(), strict=True))
