@@ -11,7 +11,7 @@ from descant.model.cache import Cache
 from descant.model.fields import BEAT, DURATIONS, ON_GRID, GridNote, duration_bins
 from descant.model.head import Head
 from descant.model.kinds import MELODY_RNN
-from descant.model.lookback import HOLD, REST, SIXTEENTH, Line, event_logits, lookbacks, positions
+from descant.model.lookback import EVENTS, HOLD, REST, SIXTEENTH, Line, event_logits, lookbacks, positions
 from descant.model.network import Network
 from descant.model.stream import Bar
 from descant.music.parts import find_part
@@ -25,6 +25,7 @@ from descant.writing.turns import Turns
 
 _STRIKE, _HOLD, _REST = range(3)
 _USUAL_VELOCITY = 22  # a bin
+_ECHO = 0.8  # the lean toward repeating a bar; left alone, the model repeats far less than real melodies do
 _LONGEST_NOTE = round(DURATIONS[-1] * BEAT)
 
 
@@ -71,7 +72,9 @@ def decode_melody(
         for position in positions(bar):
             steps = [singer.line.step(bar, position) for singer in singers]
             head.states[:] = yield Feed(steps, lanes, lanes)
-            by_lane = event_logits(np.array(head.logits(0)), np.array(list(map(lookbacks, steps))))
+            drawn = np.array(head.logits(0))
+            drawn[:, EVENTS:] += _ECHO
+            by_lane = event_logits(drawn, np.array(list(map(lookbacks, steps))))
             for singer, logits in zip(singers, by_lane, strict=True):
                 singer.sing(logits, bar, position)
         for lane, singer in enumerate(singers):
