@@ -35,6 +35,7 @@ class Player:
         self._given = {name: value for name, value in options.items() if value is not None}
         parsed = parse_options("jam", self._given)
         self.model = self._given["model"] = parsed.model  # a later style must fit it, and may not choose another
+        self._given["style"] = parsed.style  # so that steering never reads its file again
         self._network, self._rng = load_network(parsed.model, parsed.style), np.random.default_rng(parsed.seed)
         self._network.require("jam")
         self._ear, self._hands = Ear(), Hands()
@@ -92,9 +93,8 @@ class Player:
         given, old = {name: value for name, value in (self._given | options).items() if value is not None}, self.tracks
         network = self._network
         if "style" in options:
-            network = load_network(
-                self.model, parse_options("jam", {"model": self.model, "style": options["style"]}).style
-            )
+            given["style"] = parse_options("jam", {"model": self.model, "style": options["style"]}).style
+            network = load_network(self.model, given["style"])
         self._conductor.steer(*self._line_up(given, self._conductor.lineup))
         if network is not self._network:
             self._conductor.restyle(network)

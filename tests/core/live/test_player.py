@@ -9,6 +9,7 @@ from descant import DescantError, Player
 from descant.music import statistics
 from descant.options import MODES
 from sketches import example, most_at_once, reread
+from tiny_model import random_style
 
 ON, OFF, PEDAL_DOWN, PEDAL_UP = 0x90, 0x80, (0xB0, 64, 127), (0xB0, 64, 0)
 
@@ -192,3 +193,14 @@ def test_whatever_happens_every_note_ends_and_time_runs_on(seed):
     assert count > 20
     assert not sounding
     reread(player.clip())
+
+
+@pytest.mark.parametrize("steered_in", [False, True])
+def test_a_jam_can_be_steered_after_its_style_file_has_gone(tmp_path, steered_in):
+    random_style("mine").save(path := tmp_path / "mine.npz")
+    player = Player(mode="solo", seed=1, style=None if steered_in else f"{path}:0.5")
+    if steered_in:
+        player.steer(style=f"{path}:0.5")
+    path.unlink()
+    player.steer(bpm=90)  # as following a DAW's clock does, unasked
+    assert player.bpm == 90 and struck(player.advance(4))
