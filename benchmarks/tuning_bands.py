@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.quality.material import CORPUS
 from benchmarks.quality.parts import longest_track
 from descant import Clip
+from descant.music.passages import lead_track, stretches
 from descant.music.roles import ROLES
 from descant_exporters.shard import read_shard
-from descant_exporters.trials import lead_track, stretches
 from descant_training.tuning.measures import BARS, PARTNERS, Part, measured, part_so_far
 from descant_training.tuning.rewards import BANDS, PERCENTILES
 

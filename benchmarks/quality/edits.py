@@ -13,7 +13,7 @@ from descant import Clip
 from descant.arrays import Doubles
 from descant.music import statistics
 from descant.music.grid import EARLY
-from descant_exporters.trials import lead_track
+from descant.music.passages import lead_track
 
 _PASSAGES = 60
 

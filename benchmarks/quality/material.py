@@ -13,8 +13,9 @@ from benchmarks.harness import SHARED
 from descant import Clip, Track
 from descant.arrays import Doubles
 from descant.music.events import note_table
+from descant.music.passages import stretches
 from descant_exporters.shard import read_shard
-from descant_exporters.trials import Trial, melody_trials, stretches
+from descant_exporters.trials import Trial, melody_trials
 
 SEEDS = 4
 CORPUS = SHARED / "model" / "corpus"

@@ -12,8 +12,8 @@ from benchmarks.quality.material import SEEDS, Figure, Material, new_notes, only
 from descant import Clip, Track
 from descant.arrays import Doubles
 from descant.music import statistics
+from descant.music.passages import lead_track
 from descant.music.roles import mean_voices
-from descant_exporters.trials import lead_track
 
 Measure = Callable[[Doubles, Doubles], Sequence[float]]  # of the added part and the given one
 

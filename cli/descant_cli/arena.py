@@ -12,7 +12,6 @@ from descant import DescantError, values
 from descant.midi.folders import midi_files
 from descant.protocol.clips import read_field
 from descant.protocol.handler import Event
-from descant_bridge.arena.briefs import Folder
 from descant_bridge.arena.contestants import enter
 from descant_bridge.arena.server import DEFAULT_PORT, Arena
 from descant_bridge.arena.votes import Votes
@@ -20,7 +19,6 @@ from descant_bridge.page import page_files
 from descant_bridge.server import DEFAULT_HOST
 from descant_bridge.storage import data_folder
 from descant_cli import terminal, text
-from descant_exporters.trials import lead_track, stretches
 from descant_site import PAGE
 
 _EXAMPLES = """\
@@ -54,9 +52,9 @@ def run(arguments: Namespace) -> None:
     midi = arguments.midi and arguments.midi.expanduser()
     if midi and not midi.exists():
         raise DescantError(f"{midi}: no such folder")
-    folder = midi and Folder(midi_files(midi), stretches, lead_track)
+    files = midi_files(midi) if midi else ()
     field = enter(arguments.contestants, midi)
-    asyncio.run(_serve(Arena(page_files(PAGE), votes, field, bars, folder), port, not arguments.no_browser))
+    asyncio.run(_serve(Arena(page_files(PAGE), votes, field, bars, files), port, not arguments.no_browser))
 
 
 async def _serve(arena: Arena, port: int, opens: bool) -> None:

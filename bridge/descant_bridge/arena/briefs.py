@@ -1,18 +1,17 @@
 """What the contestants are asked to continue: one of Descant's sketches, or a passage from the listener's folder."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import descant
-from descant import Clip, DescantError, Track
-from descant.arrays import Doubles
+from descant import Clip, DescantError
 from descant.music.events import bar_length
+from descant.music.passages import lead_track, stretches
 from descant.writing.view import is_effect
 from descant_bridge.arena.normal import PROMPT_BARS, normal_form
 from descant_bridge.arena.sketches import ENSEMBLES, MELODIES
@@ -55,43 +54,39 @@ def own_briefs(bars: int, ensembles: bool, chance: Random) -> Iterator[Brief]:
             yield Brief.of(sketch.clip(chance.randint(-_FARTHEST_KEY, _FARTHEST_KEY)), bars, sketch.title)
 
 
-class Folder(NamedTuple):
-    """The listener's MIDI files, and the means to cut them."""
+def folder_briefs(
+    files: Sequence[Path], bars: int, ensembles: bool, chance: Random, heard: set[str] | None
+) -> Iterator[Brief]:
+    """Given `heard`, none of those and no passage twice. A file is read when it is drawn, so any number will do."""
+    files = list(files)
+    while files:
+        path = files[drawn := chance.randrange(len(files))]
+        fresh = []
+        with suppress(DescantError):
+            fresh = [brief for brief in _passages(path, bars, ensembles) if brief.id not in (heard or ())]
+        if not fresh:
+            del files[drawn]
+            continue
+        brief = chance.choice(fresh)
+        if heard is not None:
+            heard.add(brief.id)
+        yield brief
 
-    files: Sequence[Path]
-    stretches: Callable[[Clip, Sequence[Track], int], Iterable[tuple[Clip, Doubles]]]
-    lead_track: Callable[[Clip], Track | None]
 
-    def briefs(self, bars: int, ensembles: bool, chance: Random, heard: set[str] | None) -> Iterator[Brief]:
-        """Given `heard`, none of those and no passage twice. A file is read when it is drawn, so any number will do."""
-        files = list(self.files)
-        while files:
-            path = files[drawn := chance.randrange(len(files))]
-            fresh = []
-            with suppress(DescantError):
-                fresh = [brief for brief in self._passages(path, bars, ensembles) if brief.id not in (heard or ())]
-            if not fresh:
-                del files[drawn]
-                continue
-            brief = chance.choice(fresh)
-            if heard is not None:
-                heard.add(brief.id)
-            yield brief
-
-    def _passages(self, path: Path, bars: int, ensembles: bool) -> list[Brief]:
-        """With as many parts as play throughout, the melody first."""
-        clip = descant.load(path)
-        lead = self.lead_track(clip)
-        others = [track for track in clip.tracks if ensembles and track is not lead and not is_effect(track)]
-        others.sort(key=lambda track: -len(set(track.table[:, 0] // 4)))
-        tracks = [*filter(None, [lead]), *others][:_MOST_TRACKS]
-        while not all(track.drums for track in tracks):
-            cut = self.stretches(clip, tracks, PROMPT_BARS + bars)
-            briefs = [(Brief.of(passage, bars, path.name), lines[-1]) for passage, lines in cut]
-            if sound := [brief for brief, end in briefs if brief.whole.length == end and _all_play(brief.prompt)]:
-                return sound
-            tracks.pop()
-        return []
+def _passages(path: Path, bars: int, ensembles: bool) -> list[Brief]:
+    """With as many parts as play throughout, the melody first."""
+    clip = descant.load(path)
+    lead = lead_track(clip)
+    others = [track for track in clip.tracks if ensembles and track is not lead and not is_effect(track)]
+    others.sort(key=lambda track: -len(set(track.table[:, 0] // 4)))
+    tracks = [*filter(None, [lead]), *others][:_MOST_TRACKS]
+    while not all(track.drums for track in tracks):
+        cut = stretches(clip, tracks, PROMPT_BARS + bars)
+        briefs = [(Brief.of(passage, bars, path.name), lines[-1]) for passage, lines in cut]
+        if sound := [brief for brief, end in briefs if brief.whole.length == end and _all_play(brief.prompt)]:
+            return sound
+        tracks.pop()
+    return []
 
 
 def _all_play(clip: Clip) -> bool:

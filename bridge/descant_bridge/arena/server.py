@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from random import SystemRandom
 
 from descant import DescantError, values
@@ -10,7 +11,7 @@ from descant.errors import blaming
 from descant.protocol.clips import check_object
 from descant.protocol.handler import Event, check_version
 from descant_bridge.access import Access
-from descant_bridge.arena.briefs import Folder, own_briefs
+from descant_bridge.arena.briefs import folder_briefs, own_briefs
 from descant_bridge.arena.contestants import Contestant
 from descant_bridge.arena.matches import Match, make_match, suits_ensembles
 from descant_bridge.arena.votes import SCORES, Votes
@@ -25,7 +26,7 @@ _READY, _OPEN = 3, 64  # matches that wait for a listener, and for a vote
 
 class Arena(Server):
     def __init__(
-        self, page: PageFiles, votes: Votes, field: Sequence[Contestant], bars: int, folder: Folder | None = None
+        self, page: PageFiles, votes: Votes, field: Sequence[Contestant], bars: int, files: Sequence[Path] = ()
     ) -> None:
         """Makes the first match, so that whatever would stop them all is refused here."""
         super().__init__({**page, "index.html": page["arena.html"]}, Access())
@@ -34,8 +35,8 @@ class Arena(Server):
         # The real continuation is the same every time, so a passage heard twice would give it away.
         self._once = any(contestant.options is None for contestant in field)
         ensembles = suits_ensembles(field)
-        if folder:
-            self._briefs = folder.briefs(bars, ensembles, self._chance, votes.heard() if self._once else None)
+        if files:
+            self._briefs = folder_briefs(files, bars, ensembles, self._chance, votes.heard() if self._once else None)
         else:
             self._briefs = own_briefs(bars, ensembles, self._chance)
         self._open: dict[str, Match] = {}

@@ -19,12 +19,11 @@ from descant import DescantError, Note
 from descant.midi.folders import midi_files
 from descant.model.fields import DURATIONS
 from descant_bridge.arena import server
-from descant_bridge.arena.briefs import Brief, Folder
+from descant_bridge.arena.briefs import Brief, folder_briefs
 from descant_bridge.arena.contestants import Contestant, enter
 from descant_bridge.arena.matches import Side, make_match
 from descant_bridge.arena.sketches import MELODIES
 from descant_bridge.arena.votes import Votes
-from descant_exporters.trials import lead_track, stretches
 from served import ask
 
 BRIEF = Brief.of(MELODIES[0].clip(), 4, "A folk tune")
@@ -158,7 +157,7 @@ def tells(tracks, end=32):
 def test_the_real_continuation_has_none_of_a_recordings_fingerprints(quagga):
     raw = descant.load(quagga / "tapir-0.mid")
     assert len(tells([track.notes for track in raw.tracks])) == 6
-    briefs = Folder(midi_files(quagga), stretches, lead_track).briefs(4, True, chance := Random(0), set())
+    briefs = folder_briefs(midi_files(quagga), 4, True, chance := Random(0), set())
     for _ in range(4):
         match = make_match(enter(["small", "real"], quagga), briefs, {}, chance)
         offer = match.blind()
