@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,30 +9,29 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from websockets import WebSocketException
-from websockets.sync.client import ClientConnection, connect
+from websockets.sync.client import ClientConnection
 
-from descant import DescantError, values
-from descant.errors import blaming
+from descant import DescantError
 from descant.options import parse_options
 from descant.protocol.clips import read_clip
 from descant.protocol.handler import Event
-from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT
-from descant_cli.commands import engine_named
+from descant_cli.connection import connect_to_bridge, read_port
+from descant_cli.engines import engine_named
 from descant_cli.install import own_command
 from descant_cli.progress import ProgressBar
 from descant_cli.request import compose_for_daw
-from descant_cli.text import counted, plain
+from descant_cli.text import counted, plain, remark
 
 _ARRIVAL_SECONDS = 5  # scripts look for a bridge several times a second
 
 
 def write(arguments: Namespace, given: dict[str, Any]) -> None:
     task, name = arguments.command, arguments.daw or None
-    if getattr(arguments, "clip", None) or arguments.output or arguments.split:
+    if arguments.play:
+        raise DescantError("--daw sends the result to the DAW, which plays it; leave out --play")
+    if arguments.clip or arguments.output or arguments.split:
         raise DescantError("--daw reads from the DAW and writes to it, so it takes no clip, -o or --split")
-    options = parse_options(task, given)
-    with blaming("port"):
-        port = values.whole(1, 65535)(arguments.port or DEFAULT_PORT)
+    options, port = parse_options(task, given), read_port(arguments.port)
     try:
         with _bridge(port, name) as bridge:
             got = _ask(bridge, {"type": "daw.get", "daw": name, "ahead": options.bars * (task == "continue")})
@@ -43,16 +41,12 @@ def write(arguments: Namespace, given: dict[str, Any]) -> None:
     except (OSError, WebSocketException) as error:
         raise DescantError(f"cannot talk to the bridge on port {port}: {error}") from None
 
-    for remark in put["remarks"]:
-        print(plain(f"descant: {remark}"), file=sys.stderr)
+    for line in put["remarks"]:
+        remark(line)
     if not arguments.quiet:
         for place, track in zip(done.get("tracks", ()), put["clip"]["tracks"], strict=False):
             about = counted(len(track["notes"]), "note") + ", muted" * track["muted"]
             print(plain(f'Wrote "{put["name"]}" on {place} in {got["daw"]}: {about}'))
-
-
-def connect_to_bridge(port: int) -> ClientConnection:
-    return connect(f"ws://{DEFAULT_HOST}:{port}/", proxy=None, max_size=None, compression=None)
 
 
 @contextmanager

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import platformdirs
 
 import descant_daws
-from descant import DescantError, values
-from descant.errors import blaming
+from descant import DescantError
 from descant.files import write_whole
 from descant.moods import MOODS
 from descant.options import WRITING, Options, declared_for
 from descant_bridge.server import DEFAULT_PORT
+from descant_cli.connection import read_port
 from descant_cli.text import plain
 
 _SCRIPTS = Path(descant_daws.__file__).parent
@@ -50,13 +50,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("daw", type=lambda name: name.lower().replace("ableton", "live"), choices=DAWS)
     wanted = "; ".join(daw.wanted for daw in DAWS.values())
     parser.add_argument("--folder", type=Path, metavar="DIR", help=f"if it is not in the usual place: {wanted}")
-    parser.add_argument("--port", default=DEFAULT_PORT, metavar="N", help=f"the bridge's (default: {DEFAULT_PORT})")
+    parser.add_argument("--port", metavar="N", help=f"the bridge's (default: {DEFAULT_PORT})")
 
 
 def run(arguments: Namespace) -> None:
-    daw = DAWS[arguments.daw]
-    with blaming("port"):
-        port = values.whole(1, 65535)(arguments.port)
+    daw, port = DAWS[arguments.daw], read_port(arguments.port)
     candidates = [arguments.folder.expanduser().absolute()] if arguments.folder else daw.usual_folders()
     if not (folders := [folder for folder in candidates if folder.is_dir()]):
         where = "".join(f" at {folder}" for folder in candidates)

@@ -11,13 +11,14 @@ from typing import Any
 
 from descant import DescantError
 from descant.files import check_writable, write_whole
-from descant.options import declared_for, parse_options
+from descant.options import parse_options
 from descant.protocol.handler import Event
 from descant_bridge.ports.link import Link
 from descant_bridge.ports.service import Ports
 from descant_cli import terminal
-from descant_cli.commands import add_options
+from descant_cli.flags import add_options, given_options
 from descant_cli.terminal import say
+from descant_cli.text import remark
 
 _HELP = (
     "Steer with the same options:  --density dense   --key Am   --mode trade --turn 2   --add bass   --key default",
@@ -34,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in declared_for("jam")}
+    options = given_options(arguments, "jam")
     if parse_options("jam", options).count_in and arguments.follow:
         raise DescantError("is for our own clock; with --follow, use the DAW's", "count_in")
     if not arguments.follow and options["mode"] not in ("solo", "harmonize"):
@@ -71,7 +72,7 @@ async def _jam(given: dict[str, Any], options: dict[str, Any]) -> None:
             try:
                 await _obey(ports.link, line or "panic")
             except DescantError as error:
-                terminal.complain(error)
+                remark(error)
         if given["output"]:
             await _save(ports.link, given["output"])
         if unplugged:

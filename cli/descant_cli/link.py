@@ -12,8 +12,7 @@ from pathlib import Path
 from websockets import WebSocketException
 from websockets.sync.client import ClientConnection
 
-from descant_bridge.server import DEFAULT_PORT
-from descant_cli.daw import connect_to_bridge
+from descant_cli.connection import connect_to_bridge, read_port
 from descant_cli.request import read_message, write_message
 
 _SILENT_SECONDS = 12  # longer than the pause after which the script starts a new link
@@ -23,13 +22,14 @@ _IDLE_SECONDS, _BUSY_SECONDS = 0.25, 0.01
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="DAW")
     parser.add_argument("path", metavar="PATH", help="how the names of the files to exchange begin")
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help="the bridge's port")
+    parser.add_argument("--port", metavar="N", help="the bridge's port")
 
 
 def run(arguments: Namespace) -> None:
+    port = read_port(arguments.port)
     alive, call, reply = files = [Path(f"{arguments.path}.{ending}") for ending in ("alive", "call", "reply")]
     while _is_recent(alive):
-        with suppress(OSError, WebSocketException), connect_to_bridge(arguments.port) as bridge:
+        with suppress(OSError, WebSocketException), connect_to_bridge(port) as bridge:
             bridge.send(json.dumps({"type": "daw.register", "id": "register", "name": arguments.name}))
             _relay(bridge, alive, call, reply)
         time.sleep(_IDLE_SECONDS)

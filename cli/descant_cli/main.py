@@ -9,18 +9,18 @@ from importlib import import_module
 from typing import NoReturn
 
 from descant import DescantError
-from descant_cli.text import plain
+from descant_cli.text import plain, remark
 
 # Each command's module, which has `add_arguments` and `run`, and what it does.
 COMMANDS = {
-    "inspect": ("commands", "show a clip's tempo, meter, key and tracks"),
-    "continue": ("commands", "write the bars that follow a clip"),
-    "generate": ("commands", "write music from nothing"),
-    "accompany": ("commands", "add parts to a clip"),
-    "fill": ("commands", "rewrite some bars so that they join both sides"),
-    "vary": ("commands", "write a variation of a clip"),
-    "humanize": ("commands", "give a clip a player's velocities and timing"),
-    "score": ("commands", "measure how well the model predicts some files, and their musical statistics"),
+    "inspect": ("inspect", "show a clip's tempo, meter, key and tracks"),
+    "continue": ("write", "write the bars that follow a clip"),
+    "generate": ("write", "write music from nothing"),
+    "accompany": ("write", "add parts to a clip"),
+    "fill": ("write", "rewrite some bars so that they join both sides"),
+    "vary": ("write", "write a variation of a clip"),
+    "humanize": ("write", "give a clip a player's velocities and timing"),
+    "score": ("score", "measure how well the model predicts some files, and their musical statistics"),
     "render": ("render", "turn a clip into audio"),
     "library": ("library", "list, play, export and remake the takes that you kept"),
     "learn": ("learn", "learn a style from a folder of your music"),
@@ -81,7 +81,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
         sys.stdout.flush()
     except DescantError as error:
-        print(f"descant: {plain(str(error))}", file=sys.stderr)
+        remark(error)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -8,14 +8,15 @@ from descant import DescantError, values
 from descant.errors import blaming
 from descant.music.events import CONTROL, NOTE_ON
 from descant.music.keys import parse_pitch
-from descant.options import WRITING, declared_for, parse_options
+from descant.options import WRITING, parse_options
 from descant.protocol.handler import Event
 from descant.protocol.styles import styles_json
 from descant_bridge.ports.performer import Order, Performer
 from descant_bridge.ports.service import USUAL_BARS, Ports, read_bars
 from descant_cli import terminal
-from descant_cli.commands import add_options
-from descant_cli.terminal import complain, say
+from descant_cli.flags import add_options, given_options
+from descant_cli.terminal import say
+from descant_cli.text import remark
 
 HELP = """\
 Play something, then type a task with its usual options. Its notes begin on the next bar line.
@@ -41,7 +42,7 @@ def read_order(line: str) -> Order:
     parser.add_argument("--loop", action="store_true", help="play it until it is stopped or replaced")
     parser.add_argument("--listen", metavar="BARS", help=f"how much of your playing to use (default: {USUAL_BARS})")
     typed = parser.parse_args(flags)
-    options = {name: getattr(typed, name) for name in declared_for(task) if name != "loop"}
+    options = {name: value for name, value in given_options(typed, task).items() if name != "loop"}
     styles = parse_options(task, options).style
     options["style"] = options["style"] and styles_json(styles)  # the bridge takes no paths
     with blaming("listen"):
@@ -67,7 +68,7 @@ class Prompt:
         try:
             self._order = self._order if stopping or not line else read_order(line)
         except DescantError as error:
-            complain(error)
+            remark(error)
         except SystemExit:  # --help
             sys.stdout.flush()
         else:
@@ -84,7 +85,7 @@ class Prompt:
             if not task.cancelled():
                 task.result()
         except DescantError as error:
-            complain(error)
+            remark(error)
 
     def _show(self, event: Event) -> None:
         match event:

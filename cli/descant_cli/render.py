@@ -1,7 +1,5 @@
 """`descant render`, and the playing of clips for other commands."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
@@ -9,15 +7,16 @@ from pathlib import Path
 import descant
 from descant import Clip, DescantError, values
 from descant.errors import blaming
+from descant.options import fresh_seed
 from descant_bridge.audio import speaker
 from descant_bridge.audio.parts import duration, parts_of
 from descant_bridge.audio.sound import Sound, file_format
 from descant_bridge.audio.soundfont import SoundFont
 from descant_bridge.audio.synth import render
-from descant_cli import outputs
+from descant_cli import inputs, outputs
 from descant_cli.extras import require
 from descant_cli.progress import ProgressBar
-from descant_cli.text import plain
+from descant_cli.text import plain, remark
 from descant_site import PAGE
 
 SOUNDS = PAGE / "sounds/descant.sf3"
@@ -53,6 +52,8 @@ def run(arguments: Namespace) -> None:
     output = arguments.output or outputs.fresh_name(str(source.with_suffix("")) if source else "musicgen", ".wav")
     outputs.refuse_overwriting(output, source)
     file_format(output)
+    if clip:
+        inputs.tell_remarks(source, clip)
     sound = _imagined(arguments, clip) if prompted else _synthesised(clip, arguments.soundfont or SOUNDS)
     with closing(sound):
         sound.save(output)
@@ -81,21 +82,17 @@ def _imagined(arguments: Namespace, clip: Clip | None) -> Sound:
     with blaming("seconds"):
         seconds = values.number(0.1, _MOST_SECONDS)(arguments.seconds or min(max(length, 1), _MOST_SECONDS))
     with blaming("seed"):
-        seed = values.whole(0, 2**64 - 1)(arguments.seed or int.from_bytes(os.urandom(3)))
+        seed = values.whole(0, 2**64 - 1)(arguments.seed or fresh_seed())
     require("musicgen")
     from descant_bridge.audio.musicgen import MusicGen
 
-    _remark(_TERMS)
+    remark(_TERMS)
     model = MusicGen(arguments.model or _MUSICGEN)
     if clip and not model.follows_melody:
-        _remark("this model cannot follow the clip's melody; --model facebook/musicgen-melody can")
+        remark("this model cannot follow the clip's melody; --model facebook/musicgen-melody can")
     elif length > _MOST_SECONDS and not arguments.seconds:
-        _remark(f"MusicGen follows only the clip's first {_MOST_SECONDS} seconds")
+        remark(f"MusicGen follows only the clip's first {_MOST_SECONDS} seconds")
     with ProgressBar() as bar:
         audio = model.generate(arguments.prompt, seconds, seed, clip, bar.show)
     print(f"To make the same again, add --seed {seed}")
     return Sound([audio], model.rate)
-
-
-def _remark(text: str) -> None:
-    print(f"descant: {text}", file=sys.stderr)

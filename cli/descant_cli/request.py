@@ -1,7 +1,6 @@
 """`descant request`: answers one request from a clip script that has no sockets, with the clips to put in its DAW."""
 
 import json
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +11,7 @@ from descant.errors import blaming
 from descant.files import write_whole
 from descant.model.engine import Engine, EngineMaker
 from descant.music.clip import nearest_bpm
-from descant.options import WRITING, declared_for, parse_options
+from descant.options import WRITING, declared_for, fresh_seed, parse_options
 from descant.protocol.clips import check_object, read_clip, read_field
 from descant.protocol.handler import Event, error_event, parse_message
 from descant.writing.compose import Progress, compose
@@ -51,7 +50,7 @@ def compose_for_daw(
 ) -> Event:
     """The fields of a daw.put. `clip` is what daw.get gave: its first track is written, and the others are context."""
     bpm, meter = float(clip.bpm_at(0)), clip.meters[0]
-    usual: dict[str, object] = {"tracks": 1, "seed": int.from_bytes(os.urandom(3))}
+    usual: dict[str, object] = {"tracks": 1, "seed": fresh_seed()}
     if task == "generate":
         usual |= {"bpm": nearest_bpm(bpm), "meter": meter}
     elif not any(track.notes for track in clip.tracks[: None if task == "accompany" else 1]):

@@ -29,8 +29,8 @@ from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT, Bridge
 from descant_bridge.shelf import Shelf
 from descant_bridge.turns import tune_process
 from descant_cli import prompt, terminal
-from descant_cli.commands import engine_named
-from descant_cli.text import plain
+from descant_cli.engines import add_engine_argument, engine_named
+from descant_cli.text import plain, remark
 from descant_site import PAGE
 
 _TOKEN_VARIABLE = "DESCANT_TOKEN"
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--port", default=DEFAULT_PORT, metavar="N", help=f"0 picks a free one (default: {DEFAULT_PORT})")
     add("--model", metavar="NAME|PATH", help="the model for requests that name none")
     add("--style", metavar="NAME|PATH[:STRENGTH]", help="the style for requests that name no style or model")
-    add("--engine", choices=("numpy", "onnx"), default="numpy", help="what runs the model (default: numpy)")
+    add_engine_argument(parser)
     add("--idle-exit", metavar="SECONDS", help="end once no client has been connected for this long")
 
     add = parser.add_argument_group("MIDI ports").add_argument
@@ -109,7 +109,7 @@ def _osc(given: dict[str, Any]) -> AbstractAsyncContextManager[int | None]:
     return osc.listening(
         osc.DEFAULT_PORT if port is None else port,
         reply_port=read_field(given, "osc_reply_port", _PORT),
-        complain=terminal.complain,
+        complain=remark,
         bpm=read_field(given, "osc_bpm", read_bpm),
         model=given["model"],
         style=given["style"],
@@ -170,7 +170,7 @@ async def _open_ports(ports: Ports, given: dict[str, Any], trigger: tuple[int, i
     except DescantError as error:
         if error.field:
             raise
-        terminal.complain(error)
+        remark(error)
         return False
     if trigger:
         await ports.link.ask("trigger", kind=trigger[0], number=trigger[1])

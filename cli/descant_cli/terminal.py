@@ -3,7 +3,6 @@
 import asyncio
 import shlex
 import signal
-import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -64,7 +63,3 @@ def on_signal(number: int, act: Callable[[], object]) -> None:
 
 def say(*lines: str) -> None:
     print(*map(plain, lines), sep="\n", flush=True)
-
-
-def complain(error: DescantError) -> None:
-    print(f"descant: {plain(str(error))}", file=sys.stderr, flush=True)

@@ -1,5 +1,6 @@
 """Every option, declared once. The command line, the Python keywords and the reference page all come from here."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -11,6 +12,7 @@ from descant.model.style import Dose
 from descant.model.weights import DEFAULT_MODEL
 from descant.moods import MOODS
 from descant.music.chords import Chart, parse_chart
+from descant.music.clip import FASTEST_BPM, SLOWEST_BPM
 from descant.music.events import Meter
 from descant.music.keys import SCALES, Key, parse_key, parse_scale
 from descant.music.parts import NewPart
@@ -144,7 +146,7 @@ class Options:
     bpm: float | None = _option(
         (*_READING, "generate", *LIVE),
         "N",
-        values.number(20, 400),
+        values.number(SLOWEST_BPM, FASTEST_BPM),
         "the tempo to write in, or that the clip was played in",
     )
     meter: Meter | None = _option((*_READING, "generate", *LIVE), "N/D", values.meter, "the meter, such as 3/4")
@@ -159,6 +161,11 @@ class Options:
     @property
     def hints(self) -> Hints:
         return Hints(self.bpm, self.meter, self.pickup)
+
+
+def fresh_seed() -> int:
+    """For work that was given none, so that a take one likes can be made again. It is short enough to type."""
+    return int.from_bytes(os.urandom(3))
 
 
 @cache

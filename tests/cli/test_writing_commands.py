@@ -137,6 +137,8 @@ def test_a_remark_goes_to_standard_error(cli):
     done = cli("continue", "cut.mid", "--bars=1", "-q")
     assert (done.status, done.out) == (0, "cut-continued.mid\n")
     assert done.err.startswith("descant: cut.mid: the file is cut short")
+    for command in ("score", "render"):
+        assert cli(command, "cut.mid").err == done.err
 
 
 def test_long_work_shows_a_bar_on_a_terminal_and_stops_cleanly_when_interrupted(folder):

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
-from descant import DescantError, values
-from descant.errors import blaming
+from descant import DescantError
 from descant_bridge.server import DEFAULT_PORT
+from descant_cli.connection import read_port
 from descant_cli.doctor import shipped, studio
 from descant_cli.doctor.finding import FAILED, Findings
 from descant_cli.text import counted, plain
@@ -24,8 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with blaming("port"):
-        port = values.whole(1, 65535)(arguments.port or os.environ.get("DESCANT_PORT") or DEFAULT_PORT)
+    port = read_port(arguments.port or os.environ.get("DESCANT_PORT"))
     checks: dict[str, Callable[[], Findings]] = {
         "Files": shipped.files,
         "Weights": shipped.weights,

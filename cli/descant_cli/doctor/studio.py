@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from websockets import WebSocketException
-from websockets.sync.client import connect
 
 from descant import DescantError
 from descant.protocol.handler import VERSION
 from descant_bridge.audio.speaker import open_speaker
 from descant_bridge.ports.service import Ports
 from descant_bridge.server import DEFAULT_HOST, DEFAULT_PORT
+from descant_cli.connection import connect_to_bridge
 from descant_cli.doctor.finding import ADVICE, OK, Finding, Findings
 from descant_cli.extras import install_line, is_installed
 from descant_cli.install import DAWS, Files
@@ -56,7 +56,7 @@ def ports() -> Findings:
 
 def bridge(port: int) -> Findings:
     try:
-        with connect(f"ws://{DEFAULT_HOST}:{port}/", proxy=None, open_timeout=_BRIDGE_SECONDS, close_timeout=1) as link:
+        with connect_to_bridge(port, _BRIDGE_SECONDS) as link:
             link.send(json.dumps({"type": "describe"}))
             protocol = json.loads(link.recv(_BRIDGE_SECONDS))["version"]
     except ConnectionRefusedError:

@@ -1,7 +1,6 @@
 """The one request handler. The websocket server, the HTTP app and the page's worker are shells over it."""
 
 import json
-import os
 from collections.abc import Awaitable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,7 +20,7 @@ from descant.music.instruments import PROGRAM_NAMES
 from descant.music.keys import SCALES
 from descant.music.parts import PART_NAMES
 from descant.music.summary import describe_track
-from descant.options import LIVE, WRITING, Options, declared_for, parse_options
+from descant.options import LIVE, WRITING, Options, declared_for, fresh_seed, parse_options
 from descant.protocol.clips import check_object, clip_json, midi_json, read_clip, read_field
 from descant.protocol.styles import read_styles
 from descant.styling import model_for
@@ -158,8 +157,8 @@ class Handler:
     def _write(
         self, name: str | int | None, task: str, clip: Clip | None, options: Options, include: Sequence[str]
     ) -> Responding:
-        if options.seed is None:  # so that a take one likes can be made again
-            options = replace(options, seed=int.from_bytes(os.urandom(3)))
+        if options.seed is None:
+            options = replace(options, seed=fresh_seed())
         composition = Composition(task, clip, options)
         job = composition.job
         origin = job.lines[0] if options.only_new else 0
