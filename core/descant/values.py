@@ -36,9 +36,11 @@ def flag(value: object) -> bool:
     return bool(value)
 
 
-def number(low: float, high: float) -> Parser[float]:
+def number(low: float, high: float, unit: str = "") -> Parser[float]:
+    """Its own unit, given in the plural, may follow it. Any other would change what it means."""
+
     def parse(value: object) -> float:
-        spelled = re.sub(r"(?<=\d),(?=\d{1,2}$)|(?<=^0),", ".", _without_unit(value))  # a decimal comma
+        spelled = re.sub(r"(?<=\d),(?=\d{1,2}$)|(?<=^0),", ".", _without(unit, value))  # a decimal comma
         try:
             found = float(spelled.removesuffix("%")) / (100 if spelled.endswith("%") else 1)
         except ValueError:
@@ -46,24 +48,29 @@ def number(low: float, high: float) -> Parser[float]:
         if not low <= found <= high:
             # 1/8 may be an eighth note or an eighth of a beat.
             advice = "; write a decimal, in which an eighth note is 0.5 beats" if "/" in spelled else ""
-            raise DescantError(f"must be a number from {low:g} to {high:g}, not {value!r}{advice}")
+            raise DescantError(f"must be a number from {low:g} to {high:g}, not {value!r}{advice or _in(unit, value)}")
         return found
 
     return parse
 
 
-def whole(low: int, high: int) -> Parser[int]:
+def whole(low: int, high: int, unit: str = "") -> Parser[int]:
     def parse(value: object) -> int:
-        digits = re.fullmatch(r"\+?(\d{1,20})(\.0*)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", _without_unit(value)))
+        digits = re.fullmatch(r"\+?(\d{1,20})(\.0*)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", _without(unit, value)))
         if not digits or not low <= int(digits[1]) <= high:
-            raise DescantError(f"must be a whole number from {low:,} to {high:,}, not {value!r}")
+            raise DescantError(f"must be a whole number from {low:,} to {high:,}, not {value!r}{_in(unit, value)}")
         return int(digits[1])
 
     return parse
 
 
-def _without_unit(value: object) -> str:
-    return re.sub(r"(?i)(?<=\d) ?(bpm|bars?|beats?)$", "", text(value))
+def _without(unit: str, value: object) -> str:
+    return re.sub(rf"(?i)(?<=\d) ?{unit.removesuffix('s')}s?$", "", text(value)) if unit else text(value)
+
+
+def _in(unit: str, value: object) -> str:
+    """Advice for a value that ends in some other unit."""
+    return f"; give it in {unit}" if unit and _without(unit, value)[-1:].isalpha() else ""
 
 
 def one_of(words: Iterable[str]) -> Parser[str]:
@@ -72,6 +79,8 @@ def one_of(words: Iterable[str]) -> Parser[str]:
 
     def parse(value: object) -> str:
         typed = text(value).lower()
+        if typed in choices:
+            return typed
         if len(found := [word for word in choices if len(typed) > 2 and word.startswith(typed)]) != 1:
             raise DescantError(f"must be one of {', '.join(choices)}, not {value!r}")
         return found[0]
@@ -141,18 +150,18 @@ def meter(value: object) -> Meter:
     return int(found[1]), int(found[2])
 
 
-def _ends(value: object, highest: int, wanted: str) -> tuple[int, int]:
-    """Of a range of whole numbers from 1. One number is both ends."""
+def _ends(value: object, end: Parser[int], wanted: str) -> tuple[int, int]:
+    """Of a range. One number is both ends."""
     ends = value if isinstance(value, list | tuple) else re.split(_DASH, text(value))
     try:
-        first, last = map(whole(1, highest), [*ends] * 2 if len(ends) == 1 else ends)
+        first, last = map(end, [*ends] * 2 if len(ends) == 1 else ends)
     except ValueError:
         raise DescantError(f"must be {wanted}, not {value!r}") from None
     return first, last
 
 
 def bar_range(value: object) -> tuple[int, int]:
-    first, last = _ends(value, limits.CLIP_BARS, "a bar or a range such as 5-6, counted from 1")
+    first, last = _ends(value, whole(1, limits.CLIP_BARS, "bars"), "a bar or a range such as 5-6, counted from 1")
     if first > last:
         raise DescantError(f"{value!r} ends before it begins")
     return first, last
@@ -174,5 +183,5 @@ def grid(value: object) -> int:
 
 
 def velocity_range(value: object) -> tuple[int, int]:
-    low, high = sorted(_ends(value, 127, "a range within 1-127, such as 40-100"))
+    low, high = sorted(_ends(value, whole(1, 127), "a range within 1-127, such as 40-100"))
     return low, high

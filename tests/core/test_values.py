@@ -20,11 +20,12 @@ def parsed(name, value):
     [
         ("bars", ["8", " 08 ", "8.0", "8 bars", 8, 8.0], 8),
         ("bars", ["1,000"], 1000),
+        ("length", ["1", "1 beat", "1.0 Beats"], {"": 1}),
         ("bpm", ["92.5", "92,5", "92.5bpm", "92.5 BPM", 92.5], 92.5),
         ("creativity", ["0.125", ".125", "0,125", "12.5%", "12.5 %"], 0.125),
         ("meter", ["6/8", "6 / 8", "6:8", (6, 8), [6, 8]], (6, 8)),
         ("meter", ["C|", "cut"], (2, 2)),
-        ("range", ["5-6", "5 - 6", "5–6", "5..6", "5 to 6", (5, 6)], (5, 6)),
+        ("range", ["5-6", "5 - 6", "5–6", "5..6", "5 to 6", "5-6 bars", (5, 6)], (5, 6)),
         ("range", ["5", 5], (5, 5)),
         ("tracks", ["1,3", "1, 3,", "1;3", [1, 3]], ("1", "3")),
         ("velocity", ["40-100", "100 to 40", (40, 100)], (40, 100)),
@@ -66,6 +67,11 @@ def test_parts_are_roles_or_instruments(typed, programs):
         ("creativity", "50", "from 0 to 1"),
         ("creativity", "nan", "from 0 to 1"),
         ("length", "1/8", "an eighth note is 0.5 beats"),
+        ("length", "1 bar", "give it in beats"),
+        ("bars", "16 beats", "give it in bars"),
+        ("count_in", "4 beats", "give it in bars"),
+        ("range", "5-8 beats", "a bar or a range"),
+        ("density", "2 bars", "from 0.25 to 48, not"),
         ("meter", "7/6", "such as 3/4"),
         ("range", "6-5", "ends before it begins"),
         ("range", "0-2", "counted from 1"),
@@ -94,3 +100,8 @@ def test_any_text_is_read_or_refused():
                 assert "\n" not in str(error)
                 refused += 1
     assert refused > 1000
+
+
+def test_a_whole_word_may_begin_another():
+    parse = values.one_of(["lstm", "lstm-attention"])
+    assert [parse("LSTM"), parse("lstm-a")] == ["lstm", "lstm-attention"]
