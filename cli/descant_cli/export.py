@@ -81,7 +81,7 @@ def _run_to_onnx(folder: RunFolder, output: Path | None, held_out: Path | None) 
 
     with blaming(str(folder.path)):
         graph, found = checked_onnx(weights, keras_predictor(weights), scored_passages(songs, weights.kind))
-    _write_graph(output, graph, f"every probability is within {found.largest_difference:.0e} of Keras's")
+    _write_graph(output, graph, f"every probability is within {found.largest_difference:.1e} of Keras's")
 
 
 def _run_to_weights(folder: RunFolder, output: Path, held_out: Path | None, data: str | None) -> None:

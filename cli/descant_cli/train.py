@@ -84,6 +84,8 @@ def run(arguments: Namespace) -> None:
 
     settings = training.settle(settings, corpus, machine, weights)
     print(_plan(corpus, settings, machine), flush=True)
+    if folder.begun:
+        print(text.plain(f"going on with the run in {folder.path}"), flush=True)
     try:
         trained = training.run(corpus, settings, machine, weights, folder, output)
     except KeyboardInterrupt:
@@ -131,7 +133,7 @@ def _report(trained: "Trained", output: Path, folder: Path) -> str:
             ("ended", f"at step {history.checks[-1].step:,}: {history.ending}"),
             ("best", f"at step {best.step:,}, with a held-out loss of {best.loss:.3f}{warning}"),
             ("nats", ", ".join(f"{field} {nats:.3f}" for field, nats in best.nats.items())),
-            ("parity", f"every probability is within {trained.parity.largest_difference:.0e} of Keras's"),
+            ("parity", f"every probability is within {trained.parity.largest_difference:.1e} of Keras's"),
             ("wrote", f"{output}, and its records in {folder}; try it with --model {output}"),
         ]
     )

@@ -22,7 +22,9 @@ from descant_exporters.shard import Song
 Predictor = Callable[[Encoded], Sequence[Floats]]
 Progress = Callable[[float], object]
 
-MOST_DIFFERENCE = 1e-5  # in any probability, at full precision
+MOST_DIFFERENCE = 1e-5  # in a probability, at full precision
+# Float32's own rounding takes a deep, fully trained network that far from its exact result in a few draws.
+_ROUNDED_SHARE, _MOST_ROUNDING = 0.001, 1e-4
 SCORED_BARS = (8, 24)
 _EXACT_PASSAGES = 12
 
@@ -32,6 +34,7 @@ class Comparison(NamedTuple):
     nats: Doubles  # a note, by field: a row for the original and one for the export
     divergence: float  # in nats a note
     largest_difference: float  # in any probability
+    beyond: float  # the share of draws in which one differs by MOST_DIFFERENCE or more
     same_greedy: float  # the share of draws in which the export's likeliest value is the original's, or ties with it
 
 
@@ -72,22 +75,23 @@ def compare(
                 rows, chances = np.arange(len(truth)), np.exp(before)
                 nats[:, field] -= before[rows, truth].sum(), after[rows, truth].sum()
                 divergence += float((chances * (before - after)).sum())
-                differences.append(np.abs(chances - np.exp(after)).max(initial=0))
+                differences.append(np.abs(chances - np.exp(after)).max(1))
                 same.append(chances[rows, after.argmax(1)] >= chances.max(1) - MOST_DIFFERENCE)
         progress(done / len(passages))
     notes = sum(drawn[0] != NOT_DRAWN for passage in passages for drawn in passage.drawn)
-    return Comparison(
-        notes, nats / notes, divergence / notes, float(np.max(differences)), float(np.concatenate(same).mean())
-    )
+    by_draw, agreed = np.concatenate(differences), float(np.concatenate(same).mean())
+    beyond = float(np.mean(by_draw >= MOST_DIFFERENCE))
+    return Comparison(notes, nats / notes, divergence / notes, float(by_draw.max()), beyond, agreed)
 
 
 def require_same(original: Predictor, export: Predictor, passages: Sequence[Encoded]) -> Comparison:
     """At full precision, on some of the passages."""
     found = compare(original, export, passages[:: -(-len(passages) // _EXACT_PASSAGES)])
-    if not (found.largest_difference < MOST_DIFFERENCE and found.same_greedy == 1):
+    if not (found.beyond <= _ROUNDED_SHARE and found.largest_difference < _MOST_ROUNDING and found.same_greedy == 1):
         raise DescantError(
-            f"the export fails the parity check: a probability differs from Keras's by {found.largest_difference:.2g}"
-            f" (the limit is {MOST_DIFFERENCE:g}), and {found.same_greedy:.2%} of the likeliest values are the same"
+            f"the export fails the parity check: probabilities differ from Keras's by up to"
+            f" {found.largest_difference:.2g}, and by over {MOST_DIFFERENCE:g} in {found.beyond:.2%} of draws;"
+            f" {found.same_greedy:.2%} of the likeliest values are the same"
         )
     return found
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import descant
-from descant.model.weights import FORMAT_VERSION, read_weights
+from descant.model.weights import read_weights
 from descant_cli.main import main
 from descant_exporters.npz import MOST_DIVERGENCE
 from support import EXAMPLES
@@ -21,7 +21,7 @@ def test_an_export_describes_itself_and_writes_music(tmp_path, capsys):
     export, source = read_weights(tmp_path / "out.npz"), random_weights()
     header = export.header
     assert header["id"] in capsys.readouterr().out
-    assert (header["format_version"], header["stream_version"], header["training_data"]) == (FORMAT_VERSION, 1, "dice")
+    assert (header["format_version"], header["stream_version"], header["training_data"]) == (1, 1, "dice")
     size = {"width": 128, "layers": 1, "parameters": sum(tensor.size for tensor in source.values())}
     assert header["architecture"].items() >= size.items()
     held_out = header["held_out"]

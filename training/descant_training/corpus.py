@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
+from tqdm.contrib.concurrent import process_map
 
 import descant
 from descant import DescantError
@@ -23,8 +25,9 @@ MANIFEST_VERSION = 1
 NOT_STATED = "not stated"
 SIDES = ("train", "valid", "test")
 LICENCES = {"lakh": "CC BY 4.0", "pop909": "MIT", "groove": "CC BY 4.0"}  # of the shipped corpus's sources
-_SIDE_NAMES = {side: side for side in SIDES} | {"training": "train", "validation": "valid", "val": "valid"}
+SIDE_NAMES = {side: side for side in SIDES} | {"training": "train", "validation": "valid", "val": "valid"}
 _MOST_HELD_OUT = 300  # songs
+_MANY_FILES = 2000  # worth starting a process on each core for
 
 
 class Entry(NamedTuple):
@@ -93,7 +96,7 @@ def load_corpus(path: Path, seed: int = 0, held_out: float = 0.1, licence: str =
 
     source = path.resolve().name
     files = midi_files(path)
-    entries, skipped = read_files(path, files, lambda file: song_of(descant.load(file), source=source), licence)
+    entries, skipped = read_files(path, files, partial(_plain_song, source), licence)
     if not entries:
         raise DescantError(f"{path}: none of its MIDI files can be used ({skipped[0]})")
     entries = [entry._replace(side=_stated_side(entry.song.name)) for entry in grouped(entries)]
@@ -104,14 +107,15 @@ def read_files(
     root: Path, files: Sequence[Path], read: Callable[[Path], Song], licence: str
 ) -> tuple[list[Entry], list[str]]:
     """Those that can be read, all on the training side, and a line for each of the others."""
-    entries, skipped = [], []
-    for file in tqdm(files, "reading", unit=" files", leave=False, disable=None, delay=1):
-        name = file.relative_to(root).as_posix()
-        try:
-            entries.append(Entry(replace(read(file), name=name), _checksum(file), licence, "train"))
-        except DescantError as error:
-            skipped.append(f"{name}: {str(error).removeprefix(f'{file}: ')}")
-    return entries, skipped
+    attempt, bar = (
+        partial(_entry, root, read, licence),
+        {"desc": "reading", "leave": False, "disable": None, "delay": 1},
+    )
+    if len(files) < _MANY_FILES:
+        results = list(map(attempt, tqdm(files, **bar)))  # type: ignore[call-overload]
+    else:
+        results = process_map(attempt, files, chunksize=16, max_workers=os.cpu_count(), **bar)
+    return [entry for entry in results if isinstance(entry, Entry)], [line for line in results if isinstance(line, str)]
 
 
 def grouped(entries: Sequence[Entry]) -> list[Entry]:
@@ -167,6 +171,18 @@ def _cut(path: Path, entry: Entry) -> list[Entry]:
     ]
 
 
+def _plain_song(source: str, file: Path) -> Song:
+    return song_of(descant.load(file), source=source)
+
+
+def _entry(root: Path, read: Callable[[Path], Song], licence: str, file: Path) -> Entry | str:
+    name = file.relative_to(root).as_posix()
+    try:
+        return Entry(replace(read(file), name=name), _checksum(file), licence, "train")
+    except DescantError as error:
+        return f"{name}: {str(error).removeprefix(f'{file}: ')}"
+
+
 def _packed(shard: Path, licence: str) -> list[Entry]:
     songs, checksum = read_shard(shard), _checksum(shard)
     side = next(side for side in SIDES if shard.name.startswith(side))
@@ -175,7 +191,7 @@ def _packed(shard: Path, licence: str) -> list[Entry]:
 
 def _stated_side(name: str) -> str:
     folders = name.lower().split("/")[:-1]
-    return next((_SIDE_NAMES[folder] for folder in folders if folder in _SIDE_NAMES), "train")
+    return next((SIDE_NAMES[folder] for folder in folders if folder in SIDE_NAMES), "train")
 
 
 def _checksum(file: Path) -> str:

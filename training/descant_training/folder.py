@@ -11,6 +11,8 @@ from descant.model.archive import content_id, refusing
 from descant.model.weights import Weights, read_weights
 from descant_training.history import LEDGER_VERSION
 
+STATE = "state.npz"
+
 
 @dataclass(frozen=True)
 class RunFolder:
@@ -27,6 +29,10 @@ class RunFolder:
     @property
     def held_out(self) -> Path:
         return self.path / "held-out.xz"
+
+    @property
+    def begun(self) -> bool:
+        return (self.path / STATE).exists()
 
     def checkpoint(self, step: int) -> Path:
         return self.path / "best" / f"{step}.npz"

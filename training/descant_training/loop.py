@@ -16,6 +16,7 @@ from tqdm import tqdm
 from descant.files import write_whole
 from descant.model.stream import NOT_DRAWN
 from descant_training.batches import Batch, BatchSource
+from descant_training.folder import STATE
 from descant_training.history import Check, History
 from descant_training.model import StepModel, Tensor, Tensors
 from descant_training.posers import ahead
@@ -94,8 +95,8 @@ def train(
     optimiser.build(model.trainable_variables)
     full_rate = float(optimiser.learning_rate.numpy())
     state = State([*model.variables, *optimiser.variables], identity or {})
-    if folder and (folder / "state.npz").exists():
-        state.restore(folder / "state.npz")
+    if folder and (folder / STATE).exists():
+        state.restore(folder / STATE)
     history = state.history
 
     def check() -> None:
@@ -110,7 +111,7 @@ def train(
             from descant_training.plot import loss_plot  # matplotlib takes a second to import
 
             write_whole({folder / "loss.png": loss_plot(history)})
-            state.save(folder / "state.npz")
+            state.save(folder / STATE)
 
     if not history.checks:
         check()
@@ -124,12 +125,15 @@ def train(
             optimiser.learning_rate = full_rate * schedule.rate(state.step, state.seconds)
             state.losses.append(float(objective.train_on_batch(next(upcoming))))
             state.step += 1
-            state.seconds += (time.monotonic() - began) * compiled  # the first step is mostly compiling
-            compiled = True
+            if compiled:
+                state.seconds += time.monotonic() - began
+            else:  # the first step is mostly compiling
+                compiled = True
+                bar.unpause()
             if schedule.checks_due(state.step, state.seconds) > due or not isfinite(state.losses[-1]):
                 check()
             elif folder and state.seconds > saved_at + _SAVE_EVERY:
-                state.save(folder / "state.npz")
+                state.save(folder / STATE)
                 saved_at = state.seconds
             bar.set_postfix_str(f"step {state.step:,}, best held-out loss {history.best.loss:.3f}", refresh=False)
             bar.update(min(schedule.spent(state.step, state.seconds), 1) - bar.n)

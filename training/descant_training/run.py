@@ -23,6 +23,7 @@ from descant_training.settings import Settings
 
 _HELD_OUT_STEPS = (4096, 500_000)  # the fewest and most that a check scores
 _CHECKS_SHARE = 0.01  # of a run's steps, for each check
+_MOST_POSERS = 24
 
 
 class Trained(NamedTuple):
@@ -70,7 +71,7 @@ def run(
         folder.path,
         {"corpus": corpus.id, **told},
         # One process keeps up with a processor, but not with a GPU.
-        posers=1 if machine.device == "cpu" else max((os.cpu_count() or 1) - 1, 1),
+        posers=1 if machine.device == "cpu" else min(os.cpu_count() or 1, _MOST_POSERS),
     )
     write_json(folder.ledger, ledger(history, summary, told | machine._asdict(), settings.seed))
 
