@@ -8,7 +8,7 @@ from importlib import import_module
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-GROUPS = ("table", "engine", "tasks", "bridge", "browser", "live", "models", "audio", "library", "arena")
+GROUPS = ("table", "engine", "tasks", "bridge", "browser", "live", "models", "audio", "library", "arena", "training")
 
 blas = ", ".join(f"{pool['internal_api']} ({pool.get('architecture')})" for pool in threadpool_info())
 print(

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from descant import DescantError
+from descant import DescantError, values
 from descant.options import declared_for, parse_options
 
 TASKS = ("generate", "vary", "jam")
