@@ -1,7 +1,7 @@
 """`descant learn`: a style from a folder of the user's music."""
 
+import math
 import shlex
-import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
@@ -28,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help=f"MIDI files, at any depth; {_ADVISED_PIECES} pieces are enough")
     add("-o", "--output", type=Path, metavar="STYLE.npz", help="default: a fresh name")
-    add("--model", default=DEFAULT_MODEL, metavar="NAME|PATH", help="the weights to adapt (default: %(default)s)")
+    add("--model", metavar="NAME|PATH", help=f"the weights to adapt (default: {DEFAULT_MODEL}, or those of --from)")
+    add("--from", metavar="STYLE[:STRENGTH]", help="a style to go on from, best one of similar music")
     add("--minutes", metavar="N", help=f"be done by then (default: {_MINUTES}, unless --steps is given)")
     add("--steps", metavar="N", help="make this many updates (default: as many as the music is good for)")
     add("--rank", metavar="N", help="higher holds more, in a larger file (default: what 1 MB holds)")
@@ -43,13 +44,15 @@ def run(arguments: Namespace) -> None:
     require("train")
     if arguments.backend == "tensorflow":
         require("tensorflow")
-    shapes = list(load_weights(arguments.model).architecture.shapes.values())
+    parents = tuple(dose for dose in _parsed(arguments, "from", parse_styles) or () if dose.strength)
+    model = arguments.model or (model_for(parents) if parents else DEFAULT_MODEL)
+    shapes = list(load_weights(model).styled(parents).architecture.shapes.values())
     minutes = _parsed(arguments, "minutes", values.number(0.1, 10_000))
     steps = _parsed(arguments, "steps", values.whole(1, 10**7))
     rank = _parsed(arguments, "rank", values.whole(1, rank_within(shapes, limits.STYLE_BYTES)))
     seed = _parsed(arguments, "seed", values.whole(0, 2**32 - 1))
     credit = _parsed(arguments, "credit", _credit)
-    deadline = None if steps and not minutes else began + 60 * (minutes or _MINUTES)
+    deadline = math.inf if steps and not minutes else began + 60 * (minutes or _MINUTES)
     output = arguments.output or outputs.fresh_name("style", ".npz")
     outputs.check_style(output)
 
@@ -57,7 +60,7 @@ def run(arguments: Namespace) -> None:
 
     corpus = load_material(arguments.folder, seed, arguments.licence)
     for line in corpus.skipped:
-        print(text.plain(f"descant: skipped {line}"), file=sys.stderr)
+        text.remark(f"skipped {line}")
     records = _records_folder(output)
     few = f" ({_ADVISED_PIECES} or more teach it better)" * (len(corpus.entries) < _ADVISED_PIECES)
     held = len(corpus.valid) + len(corpus.test)
@@ -67,11 +70,11 @@ def run(arguments: Namespace) -> None:
     machine = start(arguments.backend)
     from descant_training.styles.learning import Settings, keep_records, learn
 
-    learned = learn(corpus, output.stem, Settings(arguments.model, deadline, steps, rank, seed, credit), machine)
+    learned = learn(corpus, output.stem, Settings(model, deadline, steps, rank, seed, credit, parents), machine)
     learned.style.save(output)
     keep_records(learned, corpus, records)
     print(f"\n{_nats_table(learned.style.about['held_out'])}\n")
-    print(*map(text.plain, _closing(learned.style, output, records, arguments.model)), sep="\n")
+    print(*map(text.plain, _closing(learned.style, output, records, model)), sep="\n")
 
 
 def _parsed(arguments: Namespace, name: str, parse: values.Parser[Any]) -> Any:
@@ -104,7 +107,7 @@ def _closing(style: Style, output: Path, records: Path, model: str) -> Iterator[
     held_out = style.about["held_out"]
     yield f"Wrote {output} ({output.stat().st_size / 1e6:.2f} MB), and its manifest and ledger in {records}"
     choice = "" if _finds_its_weights(output) else f" --model {shlex.quote(model)}"
-    yield f"Try it: descant generate --style {shlex.quote(str(output))}{choice}"
+    yield f"Try it: descant continue CLIP.mid --style {shlex.quote(str(output))}{choice}"
     yield f"To have it in the plugin and the page, copy it into {styles_folder()}"
     yield ""
     yield from verdict(held_out)

@@ -34,6 +34,8 @@ def refuse_overwriting(output: Path | None, source: Path | None) -> None:
 
 def check_style(output: Path) -> None:
     """Styles and weights are both .npz, so a slip of the name must not cost a model."""
+    if output.suffix.lower() != ".npz":
+        raise DescantError(f"{output}: a style's name must end in .npz")
     check_writable(output)
     if output.exists() and output.stat().st_size:
         try:

@@ -31,13 +31,21 @@ def blend(styles: object, rank: int | None = None) -> Style:
         rank = rank_within(shapes) if rank is None else values.whole(1, rank_within(shapes, limits.STYLE_BYTES))(rank)
     cut = replace(doses[0].style, name="blend", factors={name: _truncated(sums[name], rank) for name in sums}, about={})
     stored = style_from_bytes(cut.to_bytes(), "the blend").factors  # so that the error includes the file's rounding
-    credits = dict.fromkeys(str(style.about["credit"]) for style, _ in doses if style.about.get("credit"))
     report = {
-        "parents": [{"name": style.name, "strength": strength} for style, strength in doses],
+        "parents": [
+            {"name": style.name, "strength": strength, "learned": style.about.get("learned")}
+            for style, strength in doses
+        ],
         "rank": max(len(right) for _, right in stored.values()),
         **_errors(sums, stored),
     }
-    return replace(cut, factors=stored, about={"credit": "; ".join(credits), "blend": report})
+    return replace(cut, factors=stored, about={"credit": credit_of(doses), "blend": report})
+
+
+def credit_of(doses: Sequence[Dose], own: str = "") -> str:
+    """For a style that is made of these: a line for each source, once."""
+    lines = "\n".join([own, *(str(style.about.get("credit", "")) for style, _ in doses)]).splitlines()
+    return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
 def rank_within(shapes: Sequence[tuple[int, ...]], size: int = ORDINARY_BYTES) -> int:

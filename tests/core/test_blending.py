@@ -42,7 +42,7 @@ def test_parents_of_any_rank_and_matrices_add_up_exactly_where_there_is_room():
     mixed = blend(doses)
     assert errors(mixed, doses)[0] < 1e-3
     assert mixed.about["blend"]["rank"] == 12
-    assert mixed.about["credit"] == "Composer 1; Composer 2; Composer 3"
+    assert mixed.about["credit"] == "Composer 1\nComposer 2\nComposer 3"
 
 
 @pytest.mark.parametrize("rank", [1, 6, 11])

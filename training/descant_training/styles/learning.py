@@ -1,8 +1,7 @@
 """Learns a style with the trainer's loop, and has core score the result."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +10,10 @@ import keras
 
 import descant
 from descant import Clip
+from descant.blending import blend, credit_of
 from descant.files import write_whole
 from descant.model.kinds import MELODY_RNN
-from descant.model.style import Style, style_from_bytes
+from descant.model.style import Dose, Style, style_from_bytes
 from descant.model.weights import WINDOW, load_weights
 from descant_exporters.shard import Song
 from descant_training.architectures import ARCHITECTURES
@@ -21,8 +21,9 @@ from descant_training.backend import Machine
 from descant_training.batches import Batches, BatchSource
 from descant_training.corpus import Corpus
 from descant_training.history import History, ledger, write_json
-from descant_training.loop import Schedule, train
+from descant_training.loop import train
 from descant_training.plot import loss_plot
+from descant_training.styles.deadline import UntilDeadline
 from descant_training.styles.lora import adapt
 from descant_training.styles.material import clip_of, draw_example, note_count
 
@@ -35,16 +36,16 @@ _PASSES = 6  # over the notes; after more, a style only learns its pieces by hea
 _FEWEST_STEPS, _MOST_STEPS = 100, 1000
 _CHECKS, _CHECKED_ROWS, _WARM_UP = 6, 8, 10
 _JUDGED_NOTES = 30_000
-_CLOSING = 10  # seconds for the plot, the files and the exit, on a slow machine
 
 
 class Settings(NamedTuple):
     model: str
-    deadline: float | None  # on the monotonic clock
+    deadline: float  # on the monotonic clock
     steps: int | None = None  # by default, as many as the music is good for
     rank: int | None = None
     seed: int = 0
     credit: str = ""
+    start: tuple[Dose, ...] = ()  # styles to go on from
 
 
 class Learned(NamedTuple):
@@ -53,35 +54,18 @@ class Learned(NamedTuple):
     settings: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class _UntilDeadline(Schedule):
-    """Goes by the clock on the wall, which also runs while the loop compiles and checks."""
-
-    deadline: float = float("inf")
-    _reached: dict[int, float] = field(default_factory=dict)  # when each step was done, so that its share stays put
-
-    def spent(self, step: int, seconds: float) -> float:
-        if not step:
-            return 0
-        now = self._reached.setdefault(step, time.monotonic())
-        began = self._reached[1]  # the first step is mostly compiling
-        return max(super().spent(step, seconds), (now - began) / max(self.deadline - began, 1))
-
-
 def learn(corpus: Corpus, name: str, settings: Settings, machine: Machine) -> Learned:
     weights, judges = load_weights(settings.model), _judges(corpus)
-    began = time.monotonic()
     before = descant.score(judges, model=settings.model)
-    # Time is kept for the last check and the verdict, each about as long as this scoring.
-    closing = _CLOSING + 3 * (time.monotonic() - began)
 
     model = adapt(weights, settings.rank, settings.seed)
+    if settings.start:
+        model.start_from(blend(settings.start, model.rank))
     steps = settings.steps or min(
         max(_PASSES * sum(map(note_count, corpus.train)) // WINDOW, _FEWEST_STEPS), _MOST_STEPS
     )
-    deadline = float("inf") if settings.deadline is None else settings.deadline - closing
     # It never stops early: most of the gain shows only as the rate falls.
-    schedule = _UntilDeadline(steps, checks=_CHECKS, patience=_CHECKS, warm_up=_WARM_UP, deadline=deadline)
+    schedule = UntilDeadline(steps, checks=_CHECKS, patience=_CHECKS, warm_up=_WARM_UP, deadline=settings.deadline)
     lessons, checks = (_batches(weights.kind, side, machine, settings.seed) for side in (corpus.train, corpus.valid))
     held_out = [checks(number) for number in range(_CHECKED_ROWS)]
     optimiser = keras.optimizers.Adam(rate := _RATE / max(steps, _FEWEST_STEPS) ** 0.5, *_BETAS)
@@ -91,7 +75,7 @@ def learn(corpus: Corpus, name: str, settings: Settings, machine: Machine) -> Le
     after = descant.score(judges, model=settings.model, style=style)
     summary = corpus.summary()
     about = {
-        "credit": settings.credit,
+        "credit": credit_of(settings.start, settings.credit),
         "learned": {"corpus": corpus.id, "songs": summary["songs"], "seed": settings.seed, "steps": history.best.step},
         "held_out": {
             "pieces": len(judges),
@@ -102,7 +86,7 @@ def learn(corpus: Corpus, name: str, settings: Settings, machine: Machine) -> Le
         },
     }
     used = {"model": style.weights_name, "weights_id": weights.id, "rank": model.rank, "steps": steps}
-    used |= {"length": WINDOW, "rate": rate, **machine._asdict()}
+    used |= {"length": WINDOW, "rate": rate, "from": [style.name for style, _ in settings.start], **machine._asdict()}
     return Learned(replace(style, about=about), history, used)
 
 

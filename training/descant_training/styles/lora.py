@@ -35,10 +35,21 @@ class Adapted(StepModel):
             own = min(rank, rows, columns)
             left, right = rng.standard_normal((rows, own), np.float32), np.zeros((own, columns), np.float32)
             self.factors[name] = self._add_factor(f"a_{name}", left), self._add_factor(f"b_{name}", right)
-            self._scales[name] = _REACH * float(np.sqrt(np.mean(matrix**2) / own))
+            self._scales[name] = _REACH * (float(np.sqrt(np.mean(matrix**2) / own)) or 1)
 
     def _add_factor(self, name: str, values: Floats) -> keras.Variable:
         return self.add_weight(values.shape, lambda *_, **__: values, "float32", autocast=False, name=name)
+
+    def start_from(self, style: Style) -> None:
+        """It must be of these weights, and of no higher rank."""
+        for name in style.factors.keys() & self.factors.keys():
+            (left, right), (own_left, own_right) = style.factors[name], (v.numpy().copy() for v in self.factors[name])
+            sizes = np.sqrt(np.mean(left**2, 0))
+            used = np.flatnonzero(sizes)
+            own_left[:, used] = left[:, used] / sizes[used]
+            own_right[used] = right[used] * (sizes[used, None] / self._scales[name])
+            for variable, values in zip(self.factors[name], (own_left, own_right), strict=True):
+                variable.assign(values)
 
     @contextmanager
     def unstyled(self) -> Iterator[None]:
