@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
         print((json.dumps if arguments.json else _table)(votes.standings()))
         return
     port = read_field(vars(arguments), "port", values.whole(0, 65535)) or 0
-    bars = read_field(vars(arguments), "bars", values.whole(4, 32)) or 0
+    bars = read_field(vars(arguments), "bars", values.whole(4, 32, "bars")) or 0
     midi = arguments.midi and arguments.midi.expanduser()
     if midi and not midi.exists():
         raise DescantError(f"{midi}: no such folder")

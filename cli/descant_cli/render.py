@@ -79,8 +79,9 @@ def _imagined(arguments: Namespace, clip: Clip | None) -> Sound:
     if not 0 < len(arguments.prompt.strip()) <= _LONGEST_PROMPT:
         raise DescantError(f'describe a sound in up to {_LONGEST_PROMPT} characters, as in: --prompt "dusty Rhodes"')
     length = duration(parts_of(clip)) if clip else _USUAL_SECONDS
+    usual = min(max(length, 1), _MOST_SECONDS)
     with blaming("seconds"):
-        seconds = values.number(0.1, _MOST_SECONDS)(arguments.seconds or min(max(length, 1), _MOST_SECONDS))
+        seconds = values.number(0.1, _MOST_SECONDS, "seconds")(arguments.seconds or usual)
     with blaming("seed"):
         seed = values.whole(0, 2**64 - 1)(arguments.seed or fresh_seed())
     require("musicgen")

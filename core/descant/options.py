@@ -61,7 +61,7 @@ def _switch(tasks: tuple[str, ...], help: str) -> Any:
 @dataclass(frozen=True, repr=False, eq=False)
 class Options:
     # What to write
-    bars: int = _option(_OPEN_ENDED, "N", values.whole(1, limits.NEW_BARS), "how many bars to write", 8)
+    bars: int = _option(_OPEN_ENDED, "N", values.whole(1, limits.NEW_BARS, "bars"), "how many bars to write", 8)
     parts: tuple[NewPart, ...] = _option(
         ("generate",), "LIST", values.parts, "roles or General MIDI instruments", "melody,chords,bass,drums"
     )
@@ -100,7 +100,7 @@ class Options:
         "onsets a bar, or sparse, medium or dense; by part as in bass=2,melody=6", choices=values.DENSITY_FACTORS,
     )  # fmt: skip
     length: Mapping[str, float | str] | None = _option(
-        _STEERED, "[PART=]N", values.per_part(values.word_or(values.LENGTHS, values.number(0.05, 16))),
+        _STEERED, "[PART=]N", values.per_part(values.word_or(values.LENGTHS, values.number(0.05, 16, "beats"))),
         "note length in beats, or short, medium or long", choices=values.LENGTHS,
     )  # fmt: skip
     register: Mapping[str, tuple[int, int] | str] | None = _option(
@@ -138,20 +138,20 @@ class Options:
 
     # How to play live
     mode: str = _option(("jam",), "MODE", values.one_of(MODES), ", ".join(MODES), "accompany", MODES)
-    turn: int = _option(("jam",), "N", values.whole(1, 32), "the bars that each side plays when trading", 4)
-    count_in: int = _option(("jam",), "N", values.whole(0, 8), "bars of clicks before the first", 0)
+    turn: int = _option(("jam",), "N", values.whole(1, 32, "bars"), "the bars that each side plays when trading", 4)
+    count_in: int = _option(("jam",), "N", values.whole(0, 8, "bars"), "bars of clicks before the first", 0)
     velocity: tuple[int, int] = _option(("jam",), "A-B", values.velocity_range, "the softest and loudest note", "1-127")
 
     # How to read the clip
     bpm: float | None = _option(
         (*_READING, "generate", *LIVE),
         "N",
-        values.number(SLOWEST_BPM, FASTEST_BPM),
+        values.number(SLOWEST_BPM, FASTEST_BPM, "BPM"),
         "the tempo to write in, or that the clip was played in",
     )
     meter: Meter | None = _option((*_READING, "generate", *LIVE), "N/D", values.meter, "the meter, such as 3/4")
     pickup: float | None = _option(
-        _READING, "BEATS", values.number(0, 32), "quarter notes from the first note to the first bar line"
+        _READING, "BEATS", values.number(0, 32, "beats"), "quarter notes from the first note to the first bar line"
     )
     role: Mapping[str, str] | None = _option(
         _READING, "[TRACK=]ROLE", values.per_part(values.one_of(ROLES)),

@@ -17,7 +17,8 @@ from descant_bridge.ports.phrases import read_phrase
 from descant_bridge.turns import Seat
 
 USUAL_BARS = 8  # to capture
-read_bpm, read_bars = values.number(SLOWEST_BPM, FASTEST_BPM), values.whole(1, limits.CAPTURED_BARS)
+read_bpm = values.number(SLOWEST_BPM, FASTEST_BPM, "BPM")
+read_bars = values.whole(1, limits.CAPTURED_BARS, "bars")
 
 
 class Ports:

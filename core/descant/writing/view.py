@@ -49,7 +49,7 @@ def is_effect(track: Track) -> bool:
 
 
 def end_ticks(rows: Ints) -> Ints:
-    return rows[:, TICK] + np.rint(DURATIONS[rows[:, DURATION]] * BEAT).astype(np.int64)
+    return np.asarray(rows[:, TICK] + np.rint(DURATIONS[rows[:, DURATION]] * BEAT), np.int64)
 
 
 def view_parts(clip: Clip, ruler: Ruler, indices: Sequence[int]) -> list[Part]:
