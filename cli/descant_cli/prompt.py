@@ -35,7 +35,7 @@ def read_trigger(text: object) -> tuple[int, int]:
 def read_order(line: str) -> Order:
     words = terminal.words_of(line)
     task, *flags = words[1:] if words[0] == "descant" and words[1:] else words
-    if task not in WRITING:
+    if (task := task.lower()) not in WRITING:
         raise DescantError(f"{task!r} is not a task; type {', '.join(WRITING)}, stop or help")
     parser = terminal.LineParser(prog=task, conflict_handler="resolve")
     add_options(parser, task)

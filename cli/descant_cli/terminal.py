@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import signal
+import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -37,8 +38,9 @@ def parts_by_channel(tracks: Iterable[Event]) -> str:
 
 
 def words_of(line: str) -> list[str]:
+    """A backslash escapes, as in a shell, except on Windows, whose paths are full of them."""
     try:
-        return shlex.split(line)
+        return shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
     except ValueError:
         raise DescantError("a quotation mark is not closed") from None
 
