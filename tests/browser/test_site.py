@@ -25,8 +25,9 @@ def test_the_command_builds_the_same_bytes_again_beside_the_users_own_files(site
     assert contents(folder) == contents(site) | {"CNAME": b"mine"}
 
 
-def test_all_but_webgpu_is_under_25_megabytes_gzipped(site):
-    files = {name: data for name, data in contents(site).items() if not name.startswith("runtime/webgpu")}
+def test_all_that_a_visit_keeps_unasked_is_under_25_megabytes_gzipped(site):
+    on_demand = ("runtime/webgpu", "runtime/styles-", "runtime/models-lstm", "runtime/models-melody")
+    files = {name: data for name, data in contents(site).items() if not name.startswith(on_demand)}
     assert sum(len(data if name.endswith(".bin") else gzip.compress(data)) for name, data in files.items()) < 25e6
 
 
