@@ -9,6 +9,7 @@ import descant
 from descant import DescantError
 from descant.live.player import Player
 from descant.live.predictor import Predictor
+from descant.model.weights import find_weights, load_weights
 from descant.music.keys import parse_key
 from descant.music.timing import Hints
 from descant.protocol.clips import clip_json
@@ -128,3 +129,13 @@ def test_melody_rnn_streams_the_notes_of_its_takes_and_leaves_the_clip_alone(mod
 def test_melody_rnn_refuses_what_it_cannot_do(ask, cause, models):
     with pytest.raises(DescantError, match=cause):
         ask(model=models["melody-rnn"])
+
+
+@pytest.mark.parametrize("kind", RECURRENT)
+def test_a_shipped_model_is_small_calibrated_and_musical(kind):
+    weights, clip = load_weights(kind), example("melody")
+    assert find_weights(kind).stat().st_size <= 3_000_000
+    assert (weights.kind, "by_temperature" in weights.header["creativity"]) == (kind, True)
+    assert descant.score(clip, model=kind)["nats_per_note"]["pitch"] < 2.2  # a guess within an octave costs 2.5
+    notes = [note for take in descant.extend(clip, model=kind, seed=1, takes=4) for note in new_notes(take)]
+    assert np.mean([note.pitch % 12 in parse_key("C").classes for note in notes]) > 0.9
