@@ -1,6 +1,5 @@
 """`descant train`: a folder of MIDI to a model."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,9 +75,9 @@ def run(arguments: Namespace) -> None:
         RunFolder(output.with_suffix(".run")),
     )
     for line in corpus.skipped[:_MOST_LISTED]:
-        print(text.plain(f"descant: skipped {line}"), file=sys.stderr)
+        text.remark(f"skipped {line}")
     if corpus.skipped[_MOST_LISTED:]:
-        print(text.plain(f"descant: {len(corpus.skipped):,} in all; {folder.manifest} lists them"), file=sys.stderr)
+        text.remark(f"{len(corpus.skipped):,} in all; {folder.manifest} lists them")
     machine = start(arguments.backend, arguments.precision)
     from descant_training import run as training
 
@@ -89,7 +88,7 @@ def run(arguments: Namespace) -> None:
     try:
         trained = training.run(corpus, settings, machine, weights, folder, output)
     except KeyboardInterrupt:
-        print("descant: interrupted; the same command resumes it", file=sys.stderr)
+        text.remark("interrupted; the same command resumes it")
         raise
     print(_report(trained, output, folder.path))
 

@@ -2,17 +2,16 @@
 
 import hashlib
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from multiprocessing.pool import Pool, ThreadPool
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
-from tqdm.contrib.concurrent import process_map
 
 import descant
 from descant import DescantError
@@ -107,14 +106,9 @@ def read_files(
     root: Path, files: Sequence[Path], read: Callable[[Path], Song], licence: str
 ) -> tuple[list[Entry], list[str]]:
     """Those that can be read, all on the training side, and a line for each of the others."""
-    attempt, bar = (
-        partial(_entry, root, read, licence),
-        {"desc": "reading", "leave": False, "disable": None, "delay": 1},
-    )
-    if len(files) < _MANY_FILES:
-        results = list(map(attempt, tqdm(files, **bar)))  # type: ignore[call-overload]
-    else:
-        results = process_map(attempt, files, chunksize=16, max_workers=os.cpu_count(), **bar)
+    with Pool() if len(files) >= _MANY_FILES else ThreadPool(1) as pool:
+        attempts = pool.imap(partial(_entry, root, read, licence), files, 8)
+        results = list(tqdm(attempts, "reading", len(files), leave=False, disable=None, delay=1))
     return [entry for entry in results if isinstance(entry, Entry)], [line for line in results if isinstance(line, str)]
 
 

@@ -23,6 +23,7 @@ _OPENING = 200  # notes that identify a track
 
 def rebuild(lakh: Path, pop909: Path, groove: Path, output: Path) -> Corpus:
     """Writes shards that `descant train` reads, and a manifest of the files in them."""
+    lakh, pop909, groove = lakh.resolve(), pop909.resolve(), groove.resolve()
     takes = _groove_sides(groove)
     sources = [
         ("lakh", lakh, sorted(lakh.glob("*/*.mid")), lakh_song),
@@ -90,9 +91,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new folder for the shards")
     arguments = parser.parse_args()
     try:
-        corpus = rebuild(
-            *(folder.resolve() for folder in (arguments.lakh, arguments.pop909, arguments.groove)), arguments.output
-        )
+        corpus = rebuild(arguments.lakh, arguments.pop909, arguments.groove, arguments.output)
     except (DescantError, OSError) as error:
         sys.exit(f"descant: {error}")
     print(f"{len(corpus.train):,} songs to train on, {len(corpus.valid):,} held out, {len(corpus.skipped):,} skipped")

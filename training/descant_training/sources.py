@@ -49,9 +49,8 @@ def pop909_song(file: Path) -> Song:
     clock = np.r_[0, np.cumsum(np.diff(changes) * 60 / clip.bpm_at(changes[:-1]))]
 
     def retimed(beats: np.typing.ArrayLike) -> Doubles:
-        return np.interp(
-            np.interp(np.asarray(beats, float), changes, clock), seconds, np.arange(len(seconds)) + lead_in
-        )
+        played_at = np.interp(np.asarray(beats, float), changes, clock)
+        return np.asarray(np.interp(played_at, seconds, np.arange(len(seconds)) + lead_in))
 
     tracks = []
     for track in clip.tracks:
