@@ -1,7 +1,6 @@
 """`descant tune`: a style, made by reward."""
 
 import shlex
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,7 +55,7 @@ def run(arguments: Namespace) -> None:
 
     corpus = arguments.folder and load_corpus(arguments.folder, settings.seed)
     for line in corpus.skipped if corpus else ():
-        print(text.plain(f"descant: skipped {line}"), file=sys.stderr)
+        text.remark(f"skipped {line}")
     backend.start(precision="float32")  # as the sampler computes
     from descant_training.tuning.run import tune
 
