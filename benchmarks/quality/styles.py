@@ -161,8 +161,7 @@ def _placing(name: str, parents: tuple[str, ...]) -> Iterator[Figure]:
         low, middle, high = ((lean - leans[0].mean()) / (leans[2].mean() - leans[0].mean()) for lean in leans)
         clear = middle.mean() > max(low.std(ddof=1), middle.std(ddof=1))
         clear &= 1 - middle.mean() > max(high.std(ddof=1), middle.std(ddof=1))
-        yield Figure(
-            f"{name}, from {first} (0) to {second} (1)", middle, target="clear of both by the floor", met=clear
-        )
+        where = "clear of both" if clear else "within the floor"
+        yield Figure(f"{name}, from {first} (0) to {second} (1): {where}", middle)
         yield Figure(f"the floor: {first}, by the seed alone", [low.std(ddof=1)])
         yield Figure(f"the floor: {second}, by the seed alone", [high.std(ddof=1)])

@@ -102,4 +102,4 @@ def _errors(sums: dict[str, Factors], stored: Mapping[str, tuple[Floats, Floats]
 
 def _norm(left: Doubles, right: Doubles) -> float:
     """The Frobenius norm of a product, without forming it."""
-    return float(np.linalg.norm(np.linalg.qr(left, "r") @ np.linalg.qr(right.T, "r").T))
+    return float(np.linalg.norm(np.linalg.qr(left).R @ np.linalg.qr(right.T).R.T))

@@ -47,7 +47,9 @@ def _split(text: str, names: Collection[str]) -> Iterator[tuple[str, object]]:
     if len(text) > _LONGEST_TEXT:
         raise DescantError(f"longer than {_LONGEST_TEXT:,} characters, the limit")
     whole = "|".join([r".+?\.npz", "none", *map(re.escape, names)])
-    first = re.compile(rf"((?:{whole})(?:\s*[:=]\s*[\d.]+(?:,\d+(?![\w.]))?+\s?%?)?)\s*[,;+]\s*", re.IGNORECASE | re.DOTALL)
+    first = re.compile(
+        rf"((?:{whole})(?:\s*[:=]\s*[\d.]+(?:,\d+(?![\w.]))?+\s?%?)?)\s*[,;+]\s*", re.IGNORECASE | re.DOTALL
+    )
     while text:
         found = first.match(text)
         one, text = (found[1], text[found.end() :]) if found else (text, "")

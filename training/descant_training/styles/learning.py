@@ -27,13 +27,12 @@ from descant_training.styles.deadline import UntilDeadline
 from descant_training.styles.lora import adapt
 from descant_training.styles.material import clip_of, draw_example, note_count
 
-_RATE, _BETAS = (
-    0.12,
-    (0.9, 0.99),
-)  # the rate is over the root of the steps, so that the noise that they add up stays level
+# The rate falls with the root of the steps, so that their noise adds up to no more in a long run.
+_RATE_OF_ONE_STEP, _HIGHEST_RATE = 0.12, 0.007
+_BETAS = (0.9, 0.99)
 _LOSS_WEIGHTS = {"duration": 1.0, "track": 1.0}
-_PASSES = 6  # over the notes; after more, a style only learns its pieces by heart
-_FEWEST_STEPS, _MOST_STEPS = 100, 1000
+_PASSES = 3  # over the notes; after more, a style only learns its pieces by heart
+_FEWEST_STEPS, _MOST_STEPS = 60, 1000
 _CHECKS, _CHECKED_ROWS, _WARM_UP = 6, 8, 10
 _JUDGED_NOTES = 30_000
 
@@ -61,14 +60,14 @@ def learn(corpus: Corpus, name: str, settings: Settings, machine: Machine) -> Le
     model = adapt(weights, settings.rank, settings.seed)
     if settings.start:
         model.start_from(blend(settings.start, model.rank))
-    steps = settings.steps or min(
-        max(_PASSES * sum(map(note_count, corpus.train)) // WINDOW, _FEWEST_STEPS), _MOST_STEPS
-    )
+    useful = _PASSES * sum(map(note_count, corpus.train)) // WINDOW
+    steps = settings.steps or min(max(useful, _FEWEST_STEPS), _MOST_STEPS)
+    rate = min(_RATE_OF_ONE_STEP / steps**0.5, _HIGHEST_RATE)
     # It never stops early: most of the gain shows only as the rate falls.
     schedule = UntilDeadline(steps, checks=_CHECKS, patience=_CHECKS, warm_up=_WARM_UP, deadline=settings.deadline)
     lessons, checks = (_batches(weights.kind, side, machine, settings.seed) for side in (corpus.train, corpus.valid))
     held_out = [checks(number) for number in range(_CHECKED_ROWS)]
-    optimiser = keras.optimizers.Adam(rate := _RATE / max(steps, _FEWEST_STEPS) ** 0.5, *_BETAS)
+    optimiser = keras.optimizers.Adam(rate, *_BETAS)
     history = train(model, lessons, held_out, optimiser, schedule, lambda _: None, _LOSS_WEIGHTS)
 
     style = style_from_bytes(model.style(name, settings.model, {}).to_bytes(), name)  # rounded as its file will be
