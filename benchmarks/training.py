@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import count
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from descant.model.weights import read_weights
 from descant_exporters.comparison import compare, predictor, scored_passages
 from descant_exporters.shard import read_shard
 from descant_training.backend import BACKENDS, start
-from descant_training.batches import Batches
+from descant_training.batches import Batch, Batches, BatchSource
 from descant_training.settings import LOSS_WEIGHTS
 
 _WIDTH, _LAYERS = 128, 2
@@ -55,13 +56,19 @@ def rows(budget: Budget = _TIMED) -> Iterator[Row]:
                 yield from _scores(name, theirs, ours)
 
 
-def _batches(shard: str, budget: Budget) -> Batches:
-    return Batches(read_shard(_CORPUS / shard), 1, budget.length)
+def _batches(shard: str, budget: Budget) -> BatchSource:
+    """None is without a note to predict: the reference would divide by zero."""
+    drawn = Batches(read_shard(_CORPUS / shard), 1, budget.length)
+
+    def usable(step: int) -> Batch:
+        return next(batch for batch in map(drawn, count(step, budget.steps)) if (batch["drawn"][..., 0] >= 0).any())
+
+    return usable
 
 
 def _reference(python: str, budget: Budget, scratch: Path) -> float:
     """The median seconds of a step. Its batches are ready beforehand, while ours are posed as it trains."""
-    batches = _batches("train-0.xz", budget).first(budget.steps)
+    batches = map(_batches("train-0.xz", budget), range(budget.steps))
     columns = [[b["steps"], b["told"], b["drawn"], b["passage"][..., None]] for b in batches]
     np.save(scratch / "batches.npy", np.array([np.concatenate(batch, -1) for batch in columns], np.int16))
     files = SHARED / "model/reference", scratch / "batches.npy", scratch / "reference.npz"
@@ -76,7 +83,7 @@ def _ours(backend: str, budget: Budget, output: Path) -> tuple[str, float]:
     from descant_training.transformer import Transformer
 
     random.seed(0)
-    model, held_out = Transformer(_WIDTH, _LAYERS), _batches("valid.xz", budget).first(1)
+    model, held_out = Transformer(_WIDTH, _LAYERS), [_batches("valid.xz", budget)(0)]
     history = train(
         model, _batches("train-0.xz", budget), held_out, Muon(), Schedule(budget.steps, checks=1), lambda _: None
     )
