@@ -108,8 +108,8 @@ def items(value: object) -> tuple[str, ...]:
 
 
 def _few(listed: Listed) -> Listed:
-    if len(listed) > limits.TRACKS:
-        raise DescantError(f"has {len(listed):,} values; the limit is {limits.TRACKS:,}")
+    if len(listed) > limits.LIST_VALUES:
+        raise DescantError(f"has {len(listed):,} values; the limit is {limits.LIST_VALUES:,}")
     return listed
 
 

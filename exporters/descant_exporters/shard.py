@@ -12,7 +12,18 @@ import numpy as np
 
 from descant import Clip, DescantError, Note, Track
 from descant.arrays import Ints
-from descant.model.fields import BEAT, DRUMS, DURATIONS, FINE, MELODY, ON_GRID, BarFields, PartFields, tempo_field
+from descant.model.fields import (
+    BEAT,
+    DRUMS,
+    DURATIONS,
+    FINE,
+    MELODY,
+    ON_GRID,
+    VELOCITIES,
+    BarFields,
+    PartFields,
+    tempo_field,
+)
 from descant.model.stream import Bar
 from descant.music.events import meter_event, tempo_event
 from descant.music.roles import DRUM_CHANNEL
@@ -57,7 +68,7 @@ class Song:
         tracks = []
         for index, (instrument, rows) in enumerate(zip(self.instruments, self.tracks, strict=True)):
             onsets = np.maximum(rows[:, 0] + (rows[:, 4] - ON_GRID) / FINE, 0) / BEAT
-            columns = (onsets, DURATIONS[rows[:, 2]], rows[:, 1], rows[:, 3] * 4 + 2)
+            columns = (onsets, DURATIONS[rows[:, 2]], rows[:, 1], np.take(VELOCITIES, rows[:, 3]))
             notes = list(map(Note, *(column.tolist() for column in columns)))
             if instrument == DRUMS:
                 tracks.append(Track(notes, "Drums", channel=DRUM_CHANNEL))

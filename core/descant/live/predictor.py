@@ -42,7 +42,7 @@ _PARSERS: dict[str, values.Parser[float]] = {
 _DRAWN = (
     ("pitch", np.arange(128), lambda pitches: pitches.astype(np.int64)),
     ("duration", DURATIONS, fields.duration_bins),
-    ("velocity", np.arange(2, 128, 4), lambda velocities: (velocities // 4).astype(np.int64)),
+    ("velocity", np.array(fields.VELOCITIES), lambda velocities: (velocities // 4).astype(np.int64)),
 )
 
 

@@ -21,6 +21,7 @@ DRUM_PITCHES = range(27, 88)
 
 DURATIONS = np.r_[4, 8, 12, 16, 24:193:8, 216:385:24, 432:769:48, 864:1537:96] / (BEAT * FINE)  # in beats
 _DURATION_EDGES = np.sqrt(DURATIONS[1:] * DURATIONS[:-1])
+VELOCITIES = range(2, 128, 4)  # the middle of each bin
 DRUM_DURATION = 4  # the bin of a sixteenth
 STILL_HELD = -1  # in place of a bin, for a note that is being played
 _DENSITY_EDGES = (1.5, 2.5, 3.5, 5, 6.5, 8.5, 11, 14, 18)

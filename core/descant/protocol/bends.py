@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from descant.music.events import BEND, CONTROL, Event
+from descant.music.events import BEND, CONTROL, DATA_ENTRY, NRPN, RPN, Event
 
 _UNBENT = 8192
-_SEMITONES, _CENTS = 6, 38  # the controllers that enter a parameter's value
-_REGISTERED, _UNREGISTERED = (100, 101), (98, 99)  # those that select a parameter; registered 0, 0 is the bend's range
+_SEMITONES, _CENTS = DATA_ENTRY
+_RANGE = dict.fromkeys(RPN, 0)  # the registered parameter that holds the bend's range
 
 
 def bends(events: Iterable[Event], channel: int) -> list[tuple[float, float]]:
@@ -20,10 +20,10 @@ def bends(events: Iterable[Event], channel: int) -> list[tuple[float, float]]:
             found[beat] = round(share * (reach[_SEMITONES] + reach[_CENTS] / 100), 3)
         elif data[0] == CONTROL | channel:
             _, controller, value = data
-            if controller in _REGISTERED:
+            if controller in RPN:
                 selected[controller] = value
-            elif controller in _UNREGISTERED:
+            elif controller in NRPN:
                 selected.clear()
-            elif controller in reach and selected == dict.fromkeys(_REGISTERED, 0):
+            elif controller in reach and selected == _RANGE:
                 reach |= {_CENTS: 0, controller: value}
     return list(found.items())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from descant.model.fields import BEAT, FINE
+from descant.model.fields import BEAT, FINE, VELOCITIES
 from descant.music.clip import Track
 from descant.music.events import Note
 from descant.writing.job import Job
@@ -53,7 +53,7 @@ def with_feel(job: Job, index: int, written: Sequence[Written]) -> Track:
                 strike, was = next_strike[note.pitch]
                 length = min(length, strike - new[at] + max(round((note.end - was) * resolution), 0))
             notes[number] = Note(
-                new[at] / resolution, length / resolution, note.pitch, drawn[number][0].velocity * 4 + 2
+                new[at] / resolution, length / resolution, note.pitch, VELOCITIES[drawn[number][0].velocity]
             )
             changed.append(notes[number])
         next_strike[note.pitch] = new[at], note.onset

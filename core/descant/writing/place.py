@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from descant.model.fields import BEAT, DURATIONS, FINE, ON_GRID
+from descant.model.fields import BEAT, DURATIONS, FINE, ON_GRID, VELOCITIES
 from descant.model.head import DURATION as DURATION_FIELD
 from descant.model.head import VELOCITY as VELOCITY_FIELD
 from descant.music.clip import Clip, Track
@@ -113,7 +113,7 @@ def _pads(clip: Clip, part: Part) -> dict[int, tuple[int, int, float]]:
 
 def _own_velocities(track: Track) -> list[int]:
     """A velocity for each bin: the one that the musician used last, so that a flat 100 stays 100."""
-    velocities = list(range(2, 128, 4))
+    velocities = list(VELOCITIES)
     for note in track.notes[-256:]:
         velocities[note.velocity // 4] = note.velocity
     return velocities
