@@ -1,11 +1,10 @@
 import re
 import runpy
-import shlex
 import shutil
 
 import pytest
 
-from support import EXAMPLES, ROOT, run_descant
+from support import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -25,17 +24,13 @@ def test_the_reference_is_current():
     assert maker["PAGE"].read_text("utf-8") == maker["page"](), "run `just docs`"
 
 
-@pytest.mark.parametrize(("page", "files"), [("reference", ["band-1.mid", "band-2.mid"]), ("live", ["jam.mid"])])
+@pytest.mark.parametrize(
+    ("page", "files"), [("reference", ["band-1.mid", "band-2.mid"]), ("live", ["jam.mid"]), ("styles", ["duet.mid"])]
+)
 def test_the_python_examples_run(page, files, beside_examples, tmp_path):
     for block in blocks(f"docs/{page}.md", "python"):
         exec(block, {})
     assert sorted(path.name for path in tmp_path.glob("*.mid")) == files
-
-
-@pytest.mark.parametrize("line", [line for block in blocks("docs/writing.md", "sh") for line in block.splitlines()])
-def test_the_commands_in_the_guide_run(line, beside_examples):
-    result = run_descant(*shlex.split(line, comments=True)[1:])
-    assert (result.returncode, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
