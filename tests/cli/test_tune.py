@@ -13,7 +13,7 @@ from descant_training.tuning.settings import REWARDS
         (["--model", "huge"], "huge: no such model"),
         (["-o", "nowhere/tuned.npz"], "does not exist"),
         (["idea.mid"], "give the folder"),
-        (["-o", "idea.mid"], "never written over"),
+        (["-o", "idea.mid"], "must end in .npz"),
     ],
 )
 def test_tune_refuses_before_it_works(cli, folder, arguments, cause):

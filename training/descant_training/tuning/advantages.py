@@ -34,4 +34,4 @@ def generalised_advantages(rewards: Doubles, values: Doubles, decay: float) -> D
     advantages = rewards + np.append(values[1:], 0) - values
     for step in reversed(range(len(advantages) - 1)):
         advantages[step] += decay * advantages[step + 1]
-    return advantages
+    return np.asarray(advantages)
