@@ -94,7 +94,8 @@ def _cell(task: str, options: Mapping[str, object], path: Path, *askers: Ask) ->
     output, function = path.with_name("out.mid"), getattr(descant, {"continue": "extend"}.get(task, task))
     sources = [] if task == "generate" else [path]
     request = {"type": task, "options": options, "include": ["midi"]}
-    request |= {"midi": base64.b64encode(source.read_bytes()).decode() for source in sources}
+    if sources:
+        request["midi"] = base64.b64encode(path.read_bytes()).decode()
 
     def library() -> None:
         function(*map(descant.load, sources), **options).save(output)

@@ -56,7 +56,8 @@ def test_the_commands_run(page, desk):
         build_parser(words[:1]).parse_args(words)
         if ELSEWHERE & set(words):
             continue
-        typed = [re.sub(r"~/|\.\./shared/model/", "", word) for word in words] + [more for w in words for more in ADDED.get(w, ())]
+        typed = [re.sub(r"~/|\.\./shared/model/", "", word) for word in words]
+        typed += [more for word in words for more in ADDED.get(word, ())]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen([DESCANT, *typed], cwd=desk, env=os.environ | quick, **pipes) as process:
             if words[0] in ("serve", "arena") and "http://127.0.0.1:" in process.stdout.readline():

@@ -11,7 +11,9 @@ from descant_cli.extras import require
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where to build it; files of your own there are kept")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="NAME|PATH", help="the weights that the site runs by default")
+    parser.add_argument(
+        "--model", default=DEFAULT_MODEL, metavar="NAME|PATH", help="the weights that the site runs by default"
+    )
 
 
 def run(arguments: Namespace) -> None:
