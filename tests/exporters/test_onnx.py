@@ -120,7 +120,7 @@ def test_weights_that_overflow_are_refused(tmp_path):
     (source := tmp_path / "wild.npz").write_bytes(
         Weights({**weights.tensors, "up0": weights.tensors["up0"] * 1e30}, {}).to_bytes()
     )
-    with pytest.raises(descant.DescantError, match="parity"):
+    with pytest.raises(descant.DescantError, match="up0 is damaged"):
         export.checked_graph(str(source))
 
 
