@@ -4,7 +4,7 @@ set positional-arguments
 # Tests and benchmarks start many processes, which should find bytecode as they do after an install.
 export PYTHONDONTWRITEBYTECODE := ""
 
-run := "uv run --locked --all-groups --extra onnx"
+run := "uv run --locked --all-groups --extra tensorflow"
 
 # List the recipes
 default:

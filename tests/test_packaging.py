@@ -37,6 +37,8 @@ def test_an_install_continues_a_clip(source, tmp_path):
     assert not FRAMEWORKS & {line.partition("==")[0] for line in installed.splitlines()}
     home = run(python, "-c", "from descant.model.weights import SHIPPED; print(SHIPPED)", folder=tmp_path)
     assert home.startswith(str(tmp_path))
+    files = (file for package in tmp_path.glob("env/lib/*/site-packages/*") for file in package.rglob("*"))
+    assert sum(file.stat().st_size for file in files if "site-packages/numpy" not in str(file)) < 60e6
 
     shutil.copy(EXAMPLES / "melody.mid", tmp_path)
     run(tmp_path / "env/bin/descant", "continue", "melody.mid", "-o", "out.mid", folder=tmp_path)
