@@ -96,6 +96,12 @@ def _through_sockets() -> Iterator[Row]:
     def paced(request: Callable[[int], object]) -> list[float]:
         return [time.sleep(_PAUSE) or timed(lambda at=at: request(at)) for at in range(WINDOW, len(notes))]
 
+    predictor = descant.Predictor(seed=0)
+    for note in notes[:WINDOW]:
+        predictor.feed(*note)
+    in_library = paced(lambda at: predictor.feed(*notes[at]) or predictor.query())
+    yield _spread(f"Feed plus query in the library, with the sockets' pause of {ms(_PAUSE)} between", in_library)
+
     with serving_osc() as (served, patch), connect(served.url) as socket:
 
         def over_osc(at: int) -> None:

@@ -20,6 +20,7 @@ from descant import Clip, DescantError
 from descant.model.style import shipped_styles
 from descant.model.weights import DEFAULT_MODEL, shipped_models
 from descant.music.editing import excerpt
+from descant.music.passages import lead_track
 
 sys.path.append(str(ROOT / "tests"))  # for the real server that the tests use
 
@@ -79,7 +80,7 @@ def _clips() -> list[tuple[Clip, int]]:
     pianos = (replace(song, tracks=[track]) for song in songs for track in song.tracks if track.program == 0)
     piano = max(pianos, key=lambda clip: len(clip.tracks[0].notes))
     band = min(songs, key=lambda song: abs(len(song.tracks) - 16))
-    lines = (replace(song, tracks=[track]) for song in songs for track in song.tracks if track.role == "melody")
+    lines = (replace(song, tracks=[track]) for song in songs if (track := lead_track(song)))
     tune = max(
         (line for line in lines if descant.inspect(line)["meter"] == [4, 4]),
         key=lambda line: len({note.onset // 4 for note in line.tracks[0].notes}),

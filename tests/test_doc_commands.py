@@ -32,6 +32,9 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in lines]
 
 
+PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if commands(page)]
+
+
 @pytest.fixture
 def desk(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
@@ -45,9 +48,7 @@ def desk(tmp_path):
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize(
-    "page", filter(commands, [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]), ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_run(page, desk):
     if ["train", "my-midi", "-o", "me.npz"] in commands(page):
         (desk / "me.npz").unlink()

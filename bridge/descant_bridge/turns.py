@@ -1,7 +1,9 @@
 """Shares the model among clients, who each in turn get a spell on a thread beside the event loop."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +16,7 @@ from descant_bridge import limits
 T = TypeVar("T")
 _SHARED_SECONDS, _LONE_SECONDS = 0.01, 0.25  # a turn ends with its first event after this long
 _PATIENCE_SECONDS = 0.1
+_M_ARENA_MAX = -8
 LAST_EVENTS = ("done", "error")
 
 
@@ -22,6 +25,9 @@ def tune_process() -> None:
     # NumPy lets go of the GIL at almost every call, and waits this long each time if another thread is parsing a file.
     sys.setswitchinterval(1e-4)
     gc.freeze()  # spares every later collection the walk through all that is loaded
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread gets a heap of its own, and every heap holds on to the engines that were freed in it.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class Line:

@@ -145,10 +145,7 @@ def test_long_work_shows_a_bar_on_a_terminal_and_stops_cleanly_when_interrupted(
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     command = [DESCANT, "generate", "--bars=2000", "--takes=4"]
-    # A test run that was started in the background ignores the signal, and would pass that on.
-    with subprocess.Popen(
-        command, stderr=terminal, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with subprocess.Popen(command, stderr=terminal) as process:
         os.close(terminal)
         try:
             shown = b""

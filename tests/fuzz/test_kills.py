@@ -2,7 +2,6 @@
 
 import base64
 import os
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -70,14 +69,17 @@ def test_an_arena_that_is_killed_in_a_vote_keeps_the_votes_before_it(tmp_path, t
 
 
 def test_a_command_that_dies_with_half_its_file_written_leaves_the_old_file_whole(tmp_path, tiny):
-    def with_little_room():
+    (out := tmp_path / "out.mid").write_bytes(MELODY)
+    program = """if True:
+        import resource, signal
+        from descant_cli.main import main
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
-
-    (out := tmp_path / "out.mid").write_bytes(MELODY)
-    program = "import signal as s; s.signal(s.SIGXFSZ, s.SIG_DFL); from descant_cli.main import main; main()"
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        main()
+    """
     command = [sys.executable, "-B", "-c", program, "generate", "--bars", "1", "--model", tiny, "-o", out]
-    assert subprocess.run(command, preexec_fn=with_little_room, capture_output=True).returncode == -signal.SIGXFSZ
+    assert subprocess.run(command, capture_output=True).returncode == -signal.SIGXFSZ
     assert out.read_bytes() == MELODY
     assert [path.stat().st_size for path in tmp_path.iterdir() if path != out] == [40]
     assert list(tmp_path.glob("*.mid")) == [out]

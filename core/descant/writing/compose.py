@@ -68,7 +68,7 @@ class Composition:
     def _write(
         self, job: Job, takes: Sequence[int], make_engine: EngineMaker, streamed: bool
     ) -> Generator[Advance | Awaitable[Floats], Floats | None, None]:
-        plan, parts = pose(job, self._planning)
+        plan, parts = pose(job, self._planning, self._network.window)
         if self._sings:
             check_melody(job, plan)
         step = 1 / (plan.last - plan.first) / len(self._passes) / len(self.takes)

@@ -20,7 +20,7 @@ _LOOKAHEAD_BARS, _LOOKAHEAD_NOTES = 4, 400
 _LOOP_BARS, _LONGEST_LOOP = 2, 32
 
 
-def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
+def pose(job: Job, rng: np.random.Generator, window: int = WINDOW) -> tuple[Plan, Sequence[Part]]:
     """The plan, and the part in each of its written slots."""
     ruler, options = job.ruler, job.options
     start, end = ruler.lines[[job.first, job.last]].tolist()
@@ -28,7 +28,7 @@ def pose(job: Job, rng: np.random.Generator) -> tuple[Plan, Sequence[Part]]:
     shown = _shown_parts(job, SLOTS - len(written) - bool(options.chords))
     parts = [*written, *shown]
 
-    before = ruler.bars(_context_start(job, parts), job.first)
+    before = ruler.bars(_context_start(job, parts, window), job.first)
     inside = ruler.bars(job.first, job.last)
     lookahead = _lookahead(job, shown, written, len(inside))
     after = ruler.bars(job.last, job.last + lookahead)[:lookahead]
@@ -103,13 +103,13 @@ def _shown_parts(job: Job, room: int) -> list[Part]:
     return sorted((part for part in counts if counts[part]), key=lambda part: -counts[part])[:room]
 
 
-def _context_start(job: Job, parts: Sequence[Part]) -> int:
+def _context_start(job: Job, parts: Sequence[Part], window: int) -> int:
     """The earliest bar that the model's window would still hold when writing begins."""
     earliest = max(job.first - HORIZON, 0)
     lines = job.ruler.lines[earliest : job.first + 1]
     notes_before = sum((np.searchsorted(part.rows[:, TICK], lines) for part in parts), 0 * lines)
     steps_from = notes_before[-1] - notes_before + np.arange(len(lines))[::-1]
-    fitting = min(int(np.argmax(steps_from <= WINDOW)), max(len(lines) - 2, 0))
+    fitting = min(int(np.argmax(steps_from <= window)), max(len(lines) - 2, 0))
     silent = int(np.searchsorted(notes_before, notes_before[fitting], "right")) - 1
     return earliest + silent
 

@@ -98,11 +98,9 @@ def test_port_requests_name_the_field_at_fault_and_leave_the_ports_open(own_cloc
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_bridge_that_is_ended_leaves_no_note_stuck_and_no_process(ending):
-    # A job in a shell's background, as this test may be, would hand down its deafness to Ctrl-C.
-    as_in_a_terminal = {"process_group": 0, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with (
         listening("My Synth", virtual=True) as synth,
-        studio("--bpm", 400, "--out", "my syn", **as_in_a_terminal) as (served, socket),
+        studio("--bpm", 400, "--out", "my syn", process_group=0) as (served, socket),
     ):
         send(socket, type="ports.play", clip=HELD)
         synth.wait_for(CHORD)

@@ -83,7 +83,7 @@ def roll_out(network: Network, exercise: Exercise, rng: np.random.Generator) -> 
     options = parse_options(exercise.task, exercise.options)
     planning, *streams = rng.spawn(1 + TAKES)
     job, sampling = job_for(exercise.task, exercise.clip, options, planning), sampling_for(options, network)
-    plan, parts = pose(job, planning)
+    plan, parts = pose(job, planning, network.window)
     recorders = [Recorder(sampling, stream) for stream in streams]
     # The model may see one of the musician's bars as several: 5/4 as 3 + 2.
     starts = [bar.start for bar in plan.bars[plan.first : plan.last]]
