@@ -21,6 +21,7 @@ _PEAK = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.
 def rows() -> Iterator[Row]:
     for name in ("melody", "duet"):
         yield _takes(name, descant.load(EXAMPLES / f"{name}.mid"))
+    yield _styled(descant.load(EXAMPLES / "duet.mid"))
     with tempfile.TemporaryDirectory() as folder:
         output = str(Path(folder, "out.mid"))
         yield from _command(output)
@@ -40,6 +41,13 @@ def _takes(name: str, clip: Clip) -> Row:
 
     one, four = side_by_side(partial(write, 1), partial(write, 4), rounds=5)
     return Row(f"4 takes of the {name}", f"{four / one:.2f}x one ({ms(one / 8)})", "at most 2.2x", four <= 2.2 * one)
+
+
+def _styled(clip: Clip) -> Row:
+    """Humanizing draws the same number of notes under any style."""
+    calls = (partial(descant.humanize, clip, seed=1, style=style) for style in (None, "bach:0.7,brahms:0.3"))
+    plain, styled = side_by_side(*calls, rounds=100)
+    return Row("a note with two styles", f"{styled / plain:.2f}x one without", "under 1.03x", styled < 1.03 * plain)
 
 
 def _run(*command: object) -> str:

@@ -20,7 +20,7 @@ ADDED = {
     "serve": ["--port", "0"],
     "--osc": ["--osc-port", "0"],
     "arena": ["--port", "0", "--no-browser"],
-    "train": ["--steps", "2", "--checks", "1", "--length", "64"],
+    "train": ["--steps", "2", "--checks", "1", "--length", "256", "--rows", "1"],
     "learn": ["--steps", "1"],
     "tune": ["--rounds", "1"],
 }
