@@ -60,8 +60,9 @@ def _split(text: str, names: Collection[str]) -> Iterator[tuple[str, object]]:
 
 def model_for(doses: Sequence[Dose], models: Iterable[str] | None = None) -> str:
     """The one among `models` that the styles were learned on. By default, a shipped one or the file that they name."""
-    style = doses[0].style
+    style, advice = doses[0].style, "give those weights as the model"
     if models is None:
+        advice += ", or put them beside the style"
         shipped = shipped_models()
         named = [style.weights_name] if style.weights_name in shipped else map(str, style.weights_files())
         models = [*named, *shipped]
@@ -70,6 +71,5 @@ def model_for(doses: Sequence[Dose], models: Iterable[str] | None = None) -> str
             if load_weights(model).id == style.weights_id:
                 return model
     raise DescantError(
-        f"{style.name} was learned on {style.weights_name} (id {style.weights_id}), which is not here;"
-        " give those weights as the model, or put them beside the style"
+        f"{style.name} was learned on {style.weights_name} (id {style.weights_id}), which is not here; {advice}"
     )

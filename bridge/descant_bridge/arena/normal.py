@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from descant import Clip, Note, Track
 from descant.arrays import Ints
-from descant.model.fields import BEAT, DURATIONS, FINE
+from descant.model.fields import BEAT, DURATIONS, FINE, VELOCITIES
 from descant.music.clip import SLOWEST_BPM
 from descant.music.events import bar_length
 from descant.music.grid import EARLY, Grid
@@ -48,6 +48,6 @@ def _notes(rows: Ints, end: int, alone: bool) -> list[Note]:
     for row in reversed(rows.tolist()):
         tick, key = row[TICK], 0 if alone else row[PITCH]
         if length := min(_FINE_DURATIONS[row[DURATION]], (struck.get(key, end) - tick) * FINE):
-            notes.append(Note(tick / BEAT, length / (BEAT * FINE), row[PITCH], 4 * row[VELOCITY] + 2))
+            notes.append(Note(tick / BEAT, length / (BEAT * FINE), row[PITCH], VELOCITIES[row[VELOCITY]]))
         struck[key] = tick
     return notes
