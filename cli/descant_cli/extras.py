@@ -8,7 +8,7 @@ from descant import DescantError
 EXTRAS = {
     "onnx": ("onnx", "onnxruntime"),
     "ports": ("rtmidi",),
-    "train": ("keras", "jax", "matplotlib"),
+    "train": ("keras", "jax", "scipy", "matplotlib"),
     "tensorflow": ("keras", "tensorflow", "tf2onnx", "onnxruntime"),
     "musicgen": ("torch", "transformers"),
 }
