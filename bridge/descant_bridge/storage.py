@@ -35,7 +35,7 @@ class Database:
             if write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             target = self.path if write or self.path.exists() else ":memory:"
-            with closing(sqlite3.connect(target, _PATIENCE_SECONDS, isolation_level=None)) as connection:
+            with closing(sqlite3.connect(target, timeout=_PATIENCE_SECONDS, isolation_level=None)) as connection:
                 connection.row_factory = sqlite3.Row
                 for setting in ("synchronous = EXTRA", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON"):
                     connection.execute(f"PRAGMA {setting}")
