@@ -92,6 +92,7 @@ def test_it_tells_the_bridge_from_another_program(holder, monkeypatch):
 
 
 def test_it_finds_ports_and_a_speaker_under_jack(monkeypatch):
+    pytest.importorskip("rtmidi")
     with jack_server(1024) as variables:
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
