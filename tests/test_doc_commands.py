@@ -64,4 +64,6 @@ def test_the_commands_run(page, desk):
             if words[0] in ("serve", "arena") and "http://127.0.0.1:" in process.stdout.readline():
                 process.terminate()
             errors = process.communicate()[1]
-        assert (words, process.returncode, errors) == (words, 0, "")
+        assert process.returncode == 0, (words, errors)
+        # TensorFlow has remarks of its own about the processor.
+        assert not re.search(r"^(descant:|Traceback)|\w+Warning:", errors, re.MULTILINE), (words, errors)
