@@ -66,7 +66,7 @@ class OnRounds:
         self.cache = self._recurrence.cache
 
     def run(self, piece: Feed) -> Working:
-        runs = self._recurrence.runs(*piece)
+        runs = self._recurrence.runs(piece)
         try:
             feeds = next(runs)
             while True:

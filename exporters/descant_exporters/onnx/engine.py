@@ -66,7 +66,7 @@ class _Recurrent:
         self.cache = self._recurrence.cache
 
     def run(self, piece: Feed) -> Floats:
-        runs = self._recurrence.runs(*piece)
+        runs = self._recurrence.runs(piece)
         try:
             feeds = next(runs)
             while True:

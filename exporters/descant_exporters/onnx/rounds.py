@@ -3,7 +3,7 @@
 The graph takes one step in each of some lanes, and holds no state. ONNX's own LSTM and Loop would leave WebGPU.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,8 @@ from descant.model.cache import Cache
 from descant.model.engine import STEP_PERIODS, TIME_PERIODS
 from descant.model.network import Network
 from descant.model.recurrence import blank_memory, rounds
-from descant.model.stream import Step
 from descant.model.weights import HEAD_SIZE, KV_HEADS
 from descant.writing.decode import Feed
-from descant_exporters.onnx.blocks import pieces
 
 Arrays = Mapping[str, NDArray[Any]]
 Runs = Generator[Arrays, Arrays, Floats]
@@ -30,14 +28,8 @@ class Recurrence:
         self._memory = blank_memory(network, self.cache.capacity)
         self._keys, self._values = np.zeros((2, self.cache.capacity, KV_HEADS * HEAD_SIZE), np.float32)
 
-    def runs(self, steps: Sequence[Step], lanes: Sequence[int], wanted: Sequence[int]) -> Runs:
-        """Yields the graph's inputs, is sent its outputs, and returns what `Engine.run` does."""
-        states = []
-        for piece in pieces(Feed(steps, lanes, wanted)):
-            states.append((yield from self._run_piece(piece)))
-        return np.concatenate(states)
-
-    def _run_piece(self, piece: Feed) -> Runs:
+    def runs(self, piece: Feed) -> Runs:
+        """For one of `blocks.pieces`: yields the graph's inputs, is sent its outputs, and returns the wanted states."""
         cache = self.cache
         if cache.end + len(piece.steps) > cache.capacity:
             kept = cache.compact()

@@ -5,6 +5,7 @@ import tensorflow as tf
 import tf2onnx
 
 from descant.model.network import Network
+from descant.writing.decode import Feed
 from descant_exporters.onnx.rounds import Recurrence
 from descant_training.model import Tensor
 from descant_training.recurrent.models import Lstm
@@ -16,7 +17,7 @@ _VARYING = {"keys": ("slots",), "values": ("slots",), "sees": ("rows", "slots")}
 def converted(model: Lstm) -> bytes:
     """A graph without weights: each matrix is an input, so that one graph serves any training and any style."""
     network = Network(model.to_weights())
-    example = next(Recurrence(network, 1).runs([(0,) * (len(network.step_fields) + 2)], [0], [0]))
+    example = next(Recurrence(network, 1).runs(Feed([(0,) * (len(network.step_fields) + 2)], [0], [0])))
     sizes = {name: _VARYING.get(name, ("rows",)) for name in example}
     specs = [
         tf.TensorSpec([None] * len(sizes[name]) + [*array.shape[len(sizes[name]) :]], array.dtype, name)
