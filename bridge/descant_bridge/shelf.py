@@ -1,6 +1,6 @@
 """The styles that the bridge offers by name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from pathlib import Path
 
 from descant.model.style import shipped_styles
@@ -20,6 +20,10 @@ class Shelf(Mapping[str, Path]):
     def _files(self) -> dict[str, Path]:
         own = {path.stem: path for path in sorted(styles_folder().glob("[!.]*.npz")) if path.is_file()}
         return {**own, **shipped_styles(), **self._more}
+
+    def items(self) -> ItemsView[str, Path]:
+        """From one look at the folder; Mapping's own would look again for each name."""
+        return self._files().items()
 
     def __getitem__(self, name: str) -> Path:
         return self._files()[name]
