@@ -10,9 +10,9 @@ from typing import Any
 
 from descant import DescantError, limits, values
 from descant.blending import rank_within
-from descant.errors import blaming
 from descant.model.style import Style
 from descant.model.weights import DEFAULT_MODEL, load_weights
+from descant.protocol.clips import read_field
 from descant.styling import model_for, parse_styles
 from descant_bridge.shelf import styles_folder
 from descant_cli import outputs, text
@@ -40,18 +40,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    began = time.monotonic()
+    began, given = time.monotonic(), vars(arguments)
     require("train")
     if arguments.backend == "tensorflow":
         require("tensorflow")
-    parents = tuple(dose for dose in _parsed(arguments, "from", parse_styles) or () if dose.strength)
+    parents = tuple(dose for dose in read_field(given, "from", parse_styles) or () if dose.strength)
     model = arguments.model or (model_for(parents) if parents else DEFAULT_MODEL)
     shapes = list(load_weights(model).styled(parents).architecture.shapes.values())
-    minutes = _parsed(arguments, "minutes", values.number(0.1, 10_000))
-    steps = _parsed(arguments, "steps", values.whole(1, 10**7))
-    rank = _parsed(arguments, "rank", values.whole(1, rank_within(shapes, limits.STYLE_BYTES)))
-    seed = _parsed(arguments, "seed", values.whole(0, 2**32 - 1))
-    credit = _parsed(arguments, "credit", _credit)
+    minutes = read_field(given, "minutes", values.number(0.1, 10_000))
+    steps = read_field(given, "steps", values.whole(1, 10**7))
+    rank = read_field(given, "rank", values.whole(1, rank_within(shapes, limits.STYLE_BYTES)))
+    seed = read_field(given, "seed", values.whole(0, 2**32 - 1)) or 0
+    credit = read_field(given, "credit", _credit) or ""
     deadline = math.inf if steps and not minutes else began + 60 * (minutes or _MINUTES)
     output = arguments.output or outputs.fresh_name("style", ".npz")
     outputs.check_style(output)
@@ -75,11 +75,6 @@ def run(arguments: Namespace) -> None:
     keep_records(learned, corpus, records)
     print(f"\n{_nats_table(learned.style.about['held_out'])}\n")
     print(*map(text.plain, _closing(learned.style, output, records, model)), sep="\n")
-
-
-def _parsed(arguments: Namespace, name: str, parse: values.Parser[Any]) -> Any:
-    with blaming(name):
-        return None if (value := getattr(arguments, name)) is None else parse(value)
 
 
 def _credit(value: object) -> str:

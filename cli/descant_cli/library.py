@@ -17,7 +17,6 @@ from descant.protocol.clips import from_base64, read_field
 from descant.protocol.handler import Handler
 from descant_bridge.library.again import again
 from descant_bridge.library.names import file_name, read_name, search_words
-from descant_bridge.library.recipe import read_seed
 from descant_bridge.library.store import Entry, Library, read_number
 from descant_cli.progress import ProgressBar
 from descant_cli.text import plain, table
@@ -127,7 +126,7 @@ def _export(library: Library, arguments: Namespace) -> _Outcome:
 
 
 def _again(library: Library, arguments: Namespace) -> _Outcome:
-    kept, seed = library.get(*_numbers(arguments)), read_field(vars(arguments), "seed", read_seed)
+    kept, seed = library.get(*_numbers(arguments)), read_field(vars(arguments), "seed", values.seed)
     models, model = {name: str(path) for name, path in shipped_models().items()}, None
     if arguments.model:
         path = find_weights(arguments.model)

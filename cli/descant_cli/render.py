@@ -83,7 +83,7 @@ def _imagined(arguments: Namespace, clip: Clip | None) -> Sound:
     with blaming("seconds"):
         seconds = values.number(0.1, _MOST_SECONDS, "seconds")(arguments.seconds or usual)
     with blaming("seed"):
-        seed = values.whole(0, 2**64 - 1)(arguments.seed or fresh_seed())
+        seed = values.seed(arguments.seed or fresh_seed())
     require("musicgen")
     from descant_bridge.audio.musicgen import MusicGen
 

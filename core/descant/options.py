@@ -128,7 +128,7 @@ class Options:
     min_p: float = _option(
         _DRAWING, "P", values.number(0, 1), "drop values less than this many times as likely as the best", 0.02
     )
-    seed: int | None = _option(_DRAWING, "N", values.whole(0, 2**64 - 1), "the same seed gives the same notes")
+    seed: int | None = _option(_DRAWING, "N", values.seed, "the same seed gives the same notes")
     takes: int = _option(WRITING, "N", values.whole(1, limits.TAKES), "how many versions to write", 1)
     model: str = _option((*_DRAWING, "score"), "NAME|PATH", str, "a shipped model or a weights file", DEFAULT_MODEL)
     style: tuple[Dose, ...] = field(default=(), metadata={"declared": Declared(

@@ -64,6 +64,9 @@ def whole(low: int, high: int, unit: str = "") -> Parser[int]:
     return parse
 
 
+seed = whole(0, 2**64 - 1)
+
+
 def _without(unit: str, value: object) -> str:
     return re.sub(rf"(?i)(?<=\d) ?{unit.removesuffix('s')}s?$", "", text(value)) if unit else text(value)
 

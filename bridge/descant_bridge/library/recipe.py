@@ -13,8 +13,6 @@ from descant.protocol.clips import read_field
 from descant.protocol.handler import Event, Handler
 from descant_bridge.library.names import read_name, storable
 
-read_seed = values.whole(0, 2**64 - 1)
-
 
 class KeptStyle(NamedTuple):
     name: str
@@ -46,7 +44,7 @@ def read_recipe(message: Mapping[str, Any], handler: Handler) -> Recipe:
         start = next(_events(handler, request))  # by which the handler has checked all of it
     options = dict(request.get("options") or {})
     doses = handler.given(request["type"], options).get("style") or ()
-    seed = read_field(message, "seed", read_seed) if options.get("seed") is None else start["seed"]
+    seed = read_field(message, "seed", values.seed) if options.get("seed") is None else start["seed"]
     if seed is None:
         raise DescantError("is missing; send the seed of the request's start event", "seed")
 

@@ -11,7 +11,7 @@ from descant.protocol.handler import Event, Handler
 from descant_bridge.client import Answer, Client, Message, Route
 from descant_bridge.library.again import again
 from descant_bridge.library.names import file_name, read_name, search_words
-from descant_bridge.library.recipe import read_recipe, read_seed, writing
+from descant_bridge.library.recipe import read_recipe, writing
 from descant_bridge.library.store import Library, read_number
 
 _USUAL_LIMIT = 100  # many websocket libraries take no message over a megabyte
@@ -69,7 +69,7 @@ class LibraryService:
         return {"take": (await asyncio.to_thread(self._library.delete, [_number(message)]))[0]}
 
     async def _again(self, client: Client, message: Message) -> Event:
-        model, seed = read_field(message, "model", values.text), read_field(message, "seed", read_seed)
+        model, seed = read_field(message, "model", values.text), read_field(message, "seed", values.seed)
         kept = await asyncio.to_thread(self._library.get, _number(message))
         return await client.stream(again(kept, self._handler, model, seed, message.get("id")))
 
